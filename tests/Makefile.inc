@@ -40,6 +40,11 @@ check_PROGRAMS += tests/bin/unit
 tests_bin_unit_SOURCES = $(UNIT_FILES)
 tests_bin_unit_CPPFLAGS = $(libcommon_a_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_bin_unit_LDADD = libcli.a libbench.a $(OFFLINE_ARCHIVES) $(OFFLINE_LIBS) $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/bin/isolation
+tests_bin_isolation_SOURCES = tests/perf/isolation.c tests/unit/fake_cluster.c
+tests_bin_isolation_CPPFLAGS = $(tests_bin_unit_CPPFLAGS)
+tests_bin_isolation_LDADD = $(OFFLINE_ARCHIVES) $(OFFLINE_LIBS) $(CMOCKA_LIBS)
 endif
 
 include tests/double/Makefile.inc

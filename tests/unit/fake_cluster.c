@@ -146,6 +146,7 @@ static void build(struct simulation *s)
         .backend = cc_strdup("nccl"),
         .check = CC_CHECK_REPEAT,
         .min_busbw_gbps = cluster->min_busbw_gbps,
+        .profile = cluster->profile ? cc_strdup(cluster->profile) : NULL,
         .topology = cluster->has_topology ? write_topology(cluster) : NULL,
     };
     for (int host = 0; host < cluster->hosts; host++)

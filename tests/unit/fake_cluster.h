@@ -47,6 +47,7 @@ struct fake_cluster {
     double scatter; /* each trial's standard deviation */
     double hiccups; /* the chance that a trial loses up to 70% on top of that */
     uint64_t seed;
+    const char *profile; /* YAML, or NULL */
 };
 
 struct fake_isolation {

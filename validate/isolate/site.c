@@ -111,6 +111,41 @@ static void climb_from_leaves(struct cc_site *site, int node)
     cc_ranks_clear(&waiting);
 }
 
+static struct cc_case_id all_reduce_in(const struct cc_site *site, int group, int index,
+                                       int64_t bytes)
+{
+    return (struct cc_case_id){
+        .op = CC_ALL_REDUCE,
+        .dtype = CC_FLOAT32,
+        .group = group,
+        .group_index = index,
+        .group_size = group == CC_WORLD ? site->layout->ranks : cc_site_ranks(site, index)->count,
+        .bytes = bytes,
+    };
+}
+
+/* This goes over all ranks of the group, so it is too slow to ask for each path. */
+static bool has_limits(const struct cc_site *site, int group, int index)
+{
+    const struct cc_case_id id = all_reduce_in(site, group, index, 0);
+    return !cc_yardstick_why_no_limit(&site->yardstick, &id);
+}
+
+/* The profile gives none where the run was given other pass marks. */
+static void find_limits(struct cc_site *site)
+{
+    struct cc_criteria criteria;
+    cc_criteria_init(&criteria, site->run, &site->yardstick);
+    bool goes_by_profile =
+        site->run->min_busbw_gbps <= 0 &&
+        (!criteria.has_suite || criteria.suite.general.basis == CC_SHARE_OF_MODEL);
+    cc_criteria_clear(&criteria);
+    site->network_has_limits = goes_by_profile && has_limits(site, CC_WORLD, 0);
+    site->node_has_limits = cc_alloc((size_t)site->nodes, sizeof *site->node_has_limits);
+    for (int node = 0; goes_by_profile && node < site->nodes; node++)
+        site->node_has_limits[node] = has_limits(site, CC_NODE, node);
+}
+
 void cc_site_init(struct cc_site *site, const struct cc_run_info *run,
                   const struct cc_layout *layout, const char *const *aliases)
 {
@@ -121,12 +156,7 @@ void cc_site_init(struct cc_site *site, const struct cc_run_info *run,
         .cpus_move_data = run->test_double || !run->backend || strcmp(run->backend, "nccl") != 0,
     };
     cc_yardstick_init(&site->yardstick, run, layout);
-    struct cc_criteria criteria;
-    cc_criteria_init(&criteria, run, &site->yardstick);
-    site->profile_sets_limits =
-        site->yardstick.has_profile && run->min_busbw_gbps <= 0 &&
-        (!criteria.has_suite || criteria.suite.general.basis == CC_SHARE_OF_MODEL);
-    cc_criteria_clear(&criteria);
+    find_limits(site);
     struct cc_error ignored; /* the run checked the file */
     if (run->topology && cc_topology_parse("topology", run->topology, strlen(run->topology),
                                            &site->topology, &ignored) < 0)
@@ -144,6 +174,7 @@ void cc_site_clear(struct cc_site *site)
         cc_ranks_clear(&site->above[node]);
     for (int index = 0; index < site->topology.count; index++)
         cc_ranks_clear(&site->below[index]);
+    free(site->node_has_limits);
     free(site->above);
     free(site->below);
     cc_topology_clear(&site->topology);
@@ -182,19 +213,11 @@ double cc_site_limit_gbps(const struct cc_site *site, int scope, int from, int t
     if (site->run->min_busbw_gbps > 0 && !site->run->steps)
         return site->run->min_busbw_gbps;
     int node = cc_site_node(site, from);
-    bool crosses = scope == CC_ONE_RAIL;
-    const struct cc_case_id like = {
-        .op = scope == CC_NODE_ALONE ? CC_ALL_REDUCE : CC_SENDRECV,
-        .dtype = CC_FLOAT32,
-        .group = crosses ? CC_WORLD : CC_NODE,
-        .group_index = crosses ? 0 : node,
-        .group_size = crosses ? site->layout->ranks : cc_site_ranks(site, node)->count,
-        .bytes = bytes,
-    };
+    const struct cc_case_id alone = all_reduce_in(site, CC_NODE, node, bytes);
     struct cc_prediction model;
-    if (!site->profile_sets_limits || cc_yardstick_why_no_limit(&site->yardstick, &like) ||
+    if (!(scope == CC_ONE_RAIL ? site->network_has_limits : site->node_has_limits[node]) ||
         !(scope == CC_NODE_ALONE
-              ? cc_yardstick_predict(&site->yardstick, &like, &model)
+              ? cc_yardstick_predict(&site->yardstick, &alone, &model)
               : cc_yardstick_predict_path(&site->yardstick, from, to, bytes, &model)))
         return NAN;
     bool is_for_gpus = model.protocol;

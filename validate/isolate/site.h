@@ -11,7 +11,7 @@ struct cc_site {
     int nodes;
     bool cpus_move_data; /* so that speeds depend on where and when ranks run */
     struct cc_yardstick yardstick;
-    bool profile_sets_limits; /* not where the run was given other pass marks */
+    bool network_has_limits, *node_has_limits; /* from the profile; the second by node */
 
     struct cc_topology topology; /* empty if the run has none */
     struct cc_ranks *above;      /* by node: the switches over it, sorted */
