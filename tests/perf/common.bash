@@ -1,6 +1,7 @@
 # What the benchmarks share. Each prints a line for each target, and fails if one is missed.
 # shellcheck disable=SC2034  # the benchmarks use these variables
 set -euo pipefail
+shopt -s inherit_errexit # a command that failed gives no figure
 build=$(cd "${1:?usage: $0 BUILD_DIR [ROUNDS]}" && pwd)
 collcheck=$build/collcheck
 scratch=$(mktemp -d)
@@ -10,6 +11,12 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 launch() { timeout -k 5 600 mpirun -n 2 "$@"; }
 median() { jq -s 'sort | (.[length / 2 | floor] + .[(length - 1) / 2 | floor]) / 2'; }
+
+# The order statistics that hold the true median 95 times in 100; nothing for too few figures.
+interval() {
+    jq -rs 'sort | ((length + 1) / 2 - 0.98 * (length | sqrt) | floor) as $from | select($from > 0) |
+        [.[$from - 1], .[length - $from]] | map(. * 1000 | round / 1000) | " [\(.[0]) to \(.[1])]"'
+}
 
 # judge LABEL FIGURE CONDITION
 judge() {
@@ -45,7 +52,7 @@ compare() {
         echo "[$mine, $theirs]" >>"$figures"
     done
     ratio=$(jq '.[0] / .[1]' "$figures" | median)
-    judge "$(printf '%s: %.4g against %.4g %s, ratio %.3f (at most %s)' "$1" \
-        "$(jq '.[0]' "$figures" | median)" "$(jq '.[1]' "$figures" | median)" "$2" "$ratio" "$3")" \
-        "$ratio" ". <= $3"
+    judge "$(printf '%s: %.4g against %.4g %s, ratio %.3f%s (at most %s)' "$1" \
+        "$(jq '.[0]' "$figures" | median)" "$(jq '.[1]' "$figures" | median)" "$2" "$ratio" \
+        "$(jq '.[0] / .[1]' "$figures" | interval)" "$3")" "$ratio" ". <= $3"
 }
