@@ -3,10 +3,7 @@
 #include <signal.h>
 
 #include "bench/watch/pulse.h"
-#include "common/clock.h"
 #include "common/memory.h"
-
-#define DELAY_S 0.003
 
 bool cc_inject_is_wanted(const struct cc_runner *runner)
 {
@@ -120,9 +117,4 @@ void cc_inject_stop(struct cc_runner *runner)
 bool cc_inject_delays(struct cc_runner *runner)
 {
     return strike(runner, CC_FAULT_LATE, &runner->call);
-}
-
-void cc_inject_delay(void)
-{
-    cc_sleep(DELAY_S);
 }

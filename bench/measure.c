@@ -29,7 +29,7 @@ static double delayed_batch(struct cc_runner *runner, const struct cc_batch *who
         part.iterations = 1;
     int64_t start_ns = cc_now_ns();
     for (int done = 0; done < whole->iterations; done += part.iterations) {
-        cc_inject_delay();
+        cc_sleep(CC_LATE_CALL_S);
         cc_runner_run(runner, &part);
     }
     return cc_seconds_since(start_ns) * 1e6 / (double)cc_batch_calls(whole);

@@ -149,14 +149,13 @@ static int choose_profile(struct cc_runner *runner, struct cc_nics installed, st
     struct cc_profile_request request = {
         .wanted = runner->config->profile,
         .gpu_name = runner->config->share_gpu ? NULL : result->rank.gpu_name,
+        .nics = runner->config->nics,
         .installed = installed,
         .layout = &runner->world->layout,
         .on_host = runner->backend->ops == &cc_mpi_backend,
     };
     if (runner->world->rank != 0)
         return 0;
-    if (runner->config->nics && cc_nics_parse(runner->config->nics, &request.nics, err) < 0)
-        return -1;
     return cc_profile_choose(&request, &result->run.profile, &result->notes, err);
 }
 

@@ -35,12 +35,10 @@ static int save_timeline(const char *path, const struct cc_call_report *report,
                          struct cc_error *err)
 {
     struct cc_blob contents = {0};
-    FILE *out = open_memstream(&contents.data, &contents.size);
-    if (!out)
-        return cc_fail_errno(err, "cannot prepare %s", path);
+    FILE *out = cc_blob_begin(&contents);
     cc_timeline_write(out, report);
-    int rc = fclose(out) != 0 ? cc_fail_errno(err, "cannot prepare %s", path)
-                              : cc_file_write(path, &contents, err);
+    cc_blob_finish(out);
+    int rc = cc_file_write(path, &contents, err);
     cc_blob_clear(&contents);
     return rc;
 }

@@ -29,14 +29,14 @@ static int choose_profile(const struct cc_run_config *flags, struct cc_summary *
         .wanted = flags->profile,
         .stored = run->profile,
         .gpu_name = first_gpu_name(summary),
+        .nics = run->nics,
         .installed = cc_installed_nics(summary),
         .layout = &summary->layout,
         .on_host = run->backend &&
                    strcmp(run->backend, cc_name_of(&cc_backend_names, CC_BACKEND_MPI)) == 0,
     };
     char *profile = NULL;
-    if ((run->nics && *run->nics && cc_nics_parse(run->nics, &request.nics, err) < 0) ||
-        cc_profile_choose(&request, &profile, &summary->notes, err) < 0)
+    if (cc_profile_choose(&request, &profile, &summary->notes, err) < 0)
         return -1;
     free(run->profile);
     run->profile = profile;

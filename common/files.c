@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,6 +17,20 @@ void cc_blob_clear(struct cc_blob *blob)
     *blob = (struct cc_blob){0};
 }
 
+FILE *cc_blob_begin(struct cc_blob *blob)
+{
+    FILE *stream = open_memstream(&blob->data, &blob->size);
+    if (!stream)
+        cc_out_of_memory();
+    return stream;
+}
+
+void cc_blob_finish(FILE *stream)
+{
+    if (ferror(stream) || fclose(stream) != 0)
+        cc_out_of_memory();
+}
+
 static int read_all(int fd, size_t most_bytes, struct cc_blob *contents, struct cc_error *err)
 {
     struct stat status;
@@ -25,7 +38,10 @@ static int read_all(int fd, size_t most_bytes, struct cc_blob *contents, struct 
     while (CC_MAX(expected, contents->size) <= most_bytes) {
         if (contents->size + 1 >= capacity) {
             capacity = CC_MAX(2 * capacity, expected + 4096);
-            contents->data = cc_realloc(contents->data, capacity, 1);
+            char *grown = realloc(contents->data, capacity);
+            if (!grown)
+                return cc_fail(err, "it does not fit in memory");
+            contents->data = grown;
         }
         ssize_t got = read(fd, contents->data + contents->size, capacity - contents->size - 1);
         if (got < 0 && errno != EINTR)

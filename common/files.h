@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "common/text.h"
 
@@ -14,6 +15,9 @@ struct cc_blob {
 };
 
 void cc_blob_clear(struct cc_blob *blob);
+/* What is written to the stream is in `blob` once it is finished, with a NUL after it. */
+FILE *cc_blob_begin(struct cc_blob *blob);
+void cc_blob_finish(FILE *stream);
 
 /* A NUL follows the contents. A file longer than `most_bytes` is an error. */
 int cc_file_read(const char *path, size_t most_bytes, struct cc_blob *contents,

@@ -6,12 +6,16 @@
 
 #include "common/status.h"
 
+void cc_out_of_memory(void)
+{
+    fputs("collcheck: out of memory\n", stderr);
+    _exit(CC_STATUS_UNVERIFIED);
+}
+
 static void *or_exit(void *memory)
 {
-    if (!memory) {
-        fputs("collcheck: out of memory\n", stderr);
-        _exit(CC_STATUS_UNVERIFIED);
-    }
+    if (!memory)
+        cc_out_of_memory();
     return memory;
 }
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+__attribute__((noreturn)) void cc_out_of_memory(void);
+
 /* Zeroed, and never NULL, even for no items. */
 void *cc_alloc(size_t count, size_t item_size) __attribute__((returns_nonnull));
 void *cc_realloc(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));

@@ -46,11 +46,11 @@ static int find_profile(const struct cc_profile_request *request, struct cc_prof
     return 0;
 }
 
-static void set_network(const struct cc_profile_request *request, struct cc_profile *profile,
-                        struct cc_strings *notes)
+static void set_network(const struct cc_profile_request *request, struct cc_nics given,
+                        struct cc_profile *profile, struct cc_strings *notes)
 {
-    if (request->nics.count)
-        cc_profile_set_nics(profile, request->nics, notes);
+    if (given.count)
+        cc_profile_set_nics(profile, given, notes);
     else if (!profile->nics.count)
         profile->nics = request->installed;
     int nodes = request->layout ? request->layout->group_count[CC_NODE] : 1;
@@ -63,13 +63,16 @@ int cc_profile_choose(const struct cc_profile_request *request, char **yaml,
                       struct cc_strings *notes, struct cc_error *err)
 {
     struct cc_profile profile;
+    struct cc_nics given = {0};
     *yaml = NULL;
+    if (is_given(request->nics) && cc_nics_parse(request->nics, &given, err) < 0)
+        return -1;
     int rc = find_profile(request, &profile, notes, err);
     if (rc <= 0)
         return rc;
     bool is_gpu = cc_profile_is_gpu(&profile);
     if (is_gpu)
-        set_network(request, &profile, notes);
+        set_network(request, given, &profile, notes);
     if (is_given(request->wanted) && (request->on_host ? is_gpu : profile.on_host))
         cc_strings_add(notes, "The profile %s describes %s, and this run used %s.", profile.name,
                        request->on_host ? "GPUs" : "host buffers",

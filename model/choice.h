@@ -10,7 +10,7 @@ struct cc_profile_request {
     const char *wanted;             /* --profile: a built-in name or a file */
     const char *stored;             /* the YAML that a saved run holds */
     const char *gpu_name;           /* as CUDA gives it */
-    struct cc_nics nics;            /* --nics, which replaces the profile's own */
+    const char *nics;               /* --nics, which replaces the profile's own */
     struct cc_nics installed;       /* used if neither `nics` nor the profile gives any */
     const struct cc_layout *layout; /* a fixed grid must hold its ranks */
     bool on_host;                   /* the run uses host buffers */
@@ -18,7 +18,7 @@ struct cc_profile_request {
 
 /* Sets `*yaml` to a profile that needs no other file, which the caller frees, or to NULL if there
  * is none. Adds notes on an unknown GPU or network, and on a profile that does not suit the run.
- * Fails for a profile that cannot be read or does not hold the layout. */
+ * Fails for NICs or a profile that cannot be read, or a profile that does not hold the layout. */
 int cc_profile_choose(const struct cc_profile_request *request, char **yaml,
                       struct cc_strings *notes, struct cc_error *err);
 

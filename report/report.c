@@ -49,11 +49,10 @@ static int render(int file, const struct cc_report *report, struct cc_blob *cont
 {
     if (!files[file].write)
         return cc_summary_file_encode(report->summary, report->verdict, contents, err);
-    FILE *memory = open_memstream(&contents->data, &contents->size);
-    if (!memory)
-        return cc_fail_errno(err, "cannot prepare %s", files[file].name);
+    FILE *memory = cc_blob_begin(contents);
     files[file].write(memory, report);
-    return fclose(memory) == 0 ? 0 : cc_fail_errno(err, "cannot prepare %s", files[file].name);
+    cc_blob_finish(memory);
+    return 0;
 }
 
 static int stage(const char *directory, int file, const struct cc_report *report,

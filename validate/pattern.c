@@ -108,11 +108,6 @@ struct cc_pattern cc_pattern_make(int dtype, int redop, int ranks, int rank, uin
     return pattern;
 }
 
-int64_t cc_pattern_cover(const struct cc_pattern *pattern)
-{
-    return INT64_C(1) << pattern->cohort_bits;
-}
-
 static struct cc_part part_from(const struct cc_call *call, int sender, uint64_t key, int64_t round)
 {
     return (struct cc_part){

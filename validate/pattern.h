@@ -12,8 +12,6 @@ const char *cc_pattern_limit(int dtype, int redop, int ranks);
  * Each `round` has other values and moves the cohorts on by one. */
 struct cc_pattern cc_pattern_make(int dtype, int redop, int ranks, int rank, uint64_t key,
                                   int64_t round);
-/* The fewest elements, from the first on, in which every rank has had its turn. */
-int64_t cc_pattern_cover(const struct cc_pattern *pattern);
 
 /* A stretch of a call's input or output buffer. */
 struct cc_part {

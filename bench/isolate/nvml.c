@@ -1,7 +1,6 @@
 #include "bench/isolate/nvml.h"
 
-#include <dlfcn.h>
-#include <string.h>
+#include "common/symbols.h"
 
 /* NVML's ABI, so that no header is needed to build. Each function returns 0 or an error code. */
 enum { CORRECTED = 0, UNCORRECTED = 1, SINCE_DRIVER_LOAD = 0, MOST_NVLINKS = 36 };
@@ -19,26 +18,18 @@ struct nvml {
     int (*nvlink_state)(void *gpu, unsigned link, int *is_up);
 };
 
-/* ISO C has no cast from an object's pointer to a function's. */
-static bool find_function(void *library, const char *name, void *slot)
-{
-    void *address = dlsym(library, name);
-    memcpy(slot, &address, sizeof address);
-    return address;
-}
-
 static bool find_functions(void *library, struct nvml *nvml)
 {
-    if (!find_function(library, "nvmlDeviceGetCurrentClocksEventReasons", &nvml->throttling))
-        find_function(library, "nvmlDeviceGetCurrentClocksThrottleReasons", &nvml->throttling);
-    find_function(library, "nvmlDeviceGetTotalEccErrors", &nvml->ecc_errors);
-    find_function(library, "nvmlDeviceGetCurrPcieLinkWidth", &nvml->width);
-    find_function(library, "nvmlDeviceGetMaxPcieLinkWidth", &nvml->most_width);
-    find_function(library, "nvmlDeviceGetNvLinkState", &nvml->nvlink_state);
-    return find_function(library, "nvmlInit_v2", &nvml->init) &&
-           find_function(library, "nvmlShutdown", &nvml->shutdown) &&
-           find_function(library, "nvmlErrorString", &nvml->error_text) &&
-           find_function(library, "nvmlDeviceGetHandleByPciBusId_v2", &nvml->find);
+    if (!cc_find_function(library, "nvmlDeviceGetCurrentClocksEventReasons", &nvml->throttling))
+        cc_find_function(library, "nvmlDeviceGetCurrentClocksThrottleReasons", &nvml->throttling);
+    cc_find_function(library, "nvmlDeviceGetTotalEccErrors", &nvml->ecc_errors);
+    cc_find_function(library, "nvmlDeviceGetCurrPcieLinkWidth", &nvml->width);
+    cc_find_function(library, "nvmlDeviceGetMaxPcieLinkWidth", &nvml->most_width);
+    cc_find_function(library, "nvmlDeviceGetNvLinkState", &nvml->nvlink_state);
+    return cc_find_function(library, "nvmlInit_v2", &nvml->init) &&
+           cc_find_function(library, "nvmlShutdown", &nvml->shutdown) &&
+           cc_find_function(library, "nvmlErrorString", &nvml->error_text) &&
+           cc_find_function(library, "nvmlDeviceGetHandleByPciBusId_v2", &nvml->find);
 }
 
 struct inquiry {

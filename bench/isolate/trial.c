@@ -8,9 +8,6 @@
 #include "common/clock.h"
 #include "common/memory.h"
 
-/* Many time slices, so that it shows on a busy host too. */
-#define INJECTED_DELAY_S 0.1
-
 enum { SAMPLES = 2, MOST_CALLS = 16 };
 /* A sample lasts this long at least, so that the ranks' uneven start hardly shows in it. */
 #define SAMPLE_NS 2000000
@@ -50,7 +47,7 @@ static double time_calls(struct cc_runner *runner, const struct cc_duty *duty, i
     bool is_late = cc_inject_delays(runner);
     int64_t start_ns = cc_now_ns();
     if (is_late)
-        cc_sleep(INJECTED_DELAY_S);
+        cc_sleep(CC_LATE_TRIAL_S);
     return cc_seconds_since(start_ns) * 1e6 / calls + cc_runner_batch(runner, calls);
 }
 

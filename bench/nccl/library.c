@@ -7,6 +7,7 @@
 
 #include "common/files.h"
 #include "common/memory.h"
+#include "common/symbols.h"
 
 #define SONAME "libnccl.so.2"
 #define WITH_NATIVE_ALL_TO_ALL NCCL_VERSION(2, 28, 3)
@@ -97,14 +98,6 @@ static void *open_library(const char *named, struct cc_error *err)
     return handle;
 }
 
-/* ISO C has no conversion from dlsym's result to a function pointer. */
-static bool resolve(void *handle, const char *symbol, void *slot)
-{
-    void *address = dlsym(handle, symbol);
-    memcpy(slot, &address, sizeof address);
-    return address != NULL;
-}
-
 int cc_nccl_require(const struct cc_nccl *nccl, int version, const char *what, struct cc_error *err)
 {
     if (nccl->version >= version)
@@ -119,7 +112,7 @@ int cc_nccl_require(const struct cc_nccl *nccl, int version, const char *what, s
 static int check_version(struct cc_nccl *nccl, void *handle, struct cc_error *err)
 {
     __typeof__(ncclGetVersion) *get_version;
-    if (!resolve(handle, "ncclGetVersion", &get_version) ||
+    if (!cc_find_function(handle, "ncclGetVersion", &get_version) ||
         get_version(&nccl->version) != ncclSuccess)
         return cc_fail(err, "%s is not NCCL: it has no working ncclGetVersion", nccl->path);
     return cc_nccl_require(nccl, CC_NCCL_OLDEST, "collcheck", err);
@@ -145,7 +138,7 @@ static int resolve_functions(struct cc_nccl *nccl, void *handle, struct cc_error
 #undef CC_DESCRIBE
     for (int i = 0; i < CC_COUNT_OF(functions); i++)
         if (nccl->version >= functions[i].since &&
-            !resolve(handle, functions[i].symbol, functions[i].slot))
+            !cc_find_function(handle, functions[i].symbol, functions[i].slot))
             return cc_fail(err, "%s lacks %s", nccl->path, functions[i].symbol);
     return 0;
 }

@@ -26,12 +26,10 @@ static int save(const char *path, int format, const struct cc_comparison *compar
                 struct cc_error *err)
 {
     struct cc_blob contents = {0};
-    FILE *memory = open_memstream(&contents.data, &contents.size);
-    if (!memory)
-        return cc_fail_errno(err, "cannot prepare %s", path);
+    FILE *memory = cc_blob_begin(&contents);
     cc_comparison_write(memory, format, &(struct cc_comparison_report){comparison, false});
-    int rc = fclose(memory) == 0 ? cc_file_write(path, &contents, err)
-                                 : cc_fail_errno(err, "cannot prepare %s", path);
+    cc_blob_finish(memory);
+    int rc = cc_file_write(path, &contents, err);
     cc_blob_clear(&contents);
     return rc;
 }

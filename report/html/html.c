@@ -77,18 +77,14 @@ static void write_contents_and_sections(const struct cc_run_page *page)
 {
     struct cc_blob sections = {0};
     struct cc_run_page draft = *page;
-    draft.out = open_memstream(&sections.data, &sections.size);
-    if (draft.out)
-        write_sections(&draft);
-    if (draft.out && fclose(draft.out) == 0) {
-        fputs("<nav>", page->out);
-        for (int i = 0; i < page->contents->count; i++)
-            cc_markup(page->out, "<a href=\"#%s\">%s</a> ", page->contents->items[i].name,
-                      page->contents->items[i].value);
-        fprintf(page->out, "</nav>\n%s", sections.data);
-    } else {
-        write_sections(page);
-    }
+    draft.out = cc_blob_begin(&sections);
+    write_sections(&draft);
+    cc_blob_finish(draft.out);
+    fputs("<nav>", page->out);
+    for (int i = 0; i < page->contents->count; i++)
+        cc_markup(page->out, "<a href=\"#%s\">%s</a> ", page->contents->items[i].name,
+                  page->contents->items[i].value);
+    fprintf(page->out, "</nav>\n%s", sections.data);
     cc_blob_clear(&sections);
 }
 

@@ -42,6 +42,8 @@ CORPUS=$ROOT/../shared/corpus/nccl-tests-logs
         refused "${cause%:*}: "
         refused "${cause#*:}"
     done
+    try bash -c 'ulimit -v 1048576; exec "$@"' - "$COLLCHECK" report /dev/zero
+    refused "/dev/zero: it does not fit in memory"
 }
 
 @test "import: the published logs give their figures, also with CRLF and a BOM" {

@@ -186,21 +186,21 @@ TEST(the_profile_follows_from_the_options_and_then_the_hardware)
         const char *yaml, *note;
     } rows[] = {
         {{.gpu_name = "NVIDIA H200", .installed = {8, 400}}, "\nnics: 8x400G", NULL},
-        {{.gpu_name = "NVIDIA H200", .nics = {4, 200}, .installed = {8, 400}},
+        {{.gpu_name = "NVIDIA H200", .nics = "4x200G", .installed = {8, 400}},
          "\nnics: 4x200G",
          NULL},
         {{.stored = site, .gpu_name = "NVIDIA B200", .installed = {8, 400}},
          "\nnics: 2x100G",
          NULL},
-        {{.stored = fitted, .nics = {8, 100}}, "\nnics: 8x100G", NULL},
-        {{.stored = fitted, .nics = {4, 400}}, "\nnics: 4x400G", "fitted on a network like 4x199G"},
-        {{.wanted = "GH200", .stored = site, .nics = {4, 200}}, "name: 'gh200'", NULL},
+        {{.stored = fitted, .nics = "8x100G"}, "\nnics: 8x100G", NULL},
+        {{.stored = fitted, .nics = "4x400G"}, "\nnics: 4x400G", "fitted on a network like 4x199G"},
+        {{.wanted = "GH200", .stored = site, .nics = "4x200G"}, "name: 'gh200'", NULL},
         {{.gpu_name = "NVIDIA H200"}, "name: 'h200'", "The network is unknown"},
         {{.gpu_name = "NVIDIA GB200"}, "name: 'gb200'", NULL},
-        {{.gpu_name = "NVIDIA H100", .nics = {1, 1}}, "name: 'h100'", "give --profile h100-mesh"},
+        {{.gpu_name = "NVIDIA H100", .nics = "1x1G"}, "name: 'h100'", "give --profile h100-mesh"},
         {{.gpu_name = "NVIDIA L4"}, NULL, "The GPU 'NVIDIA L4' is unknown"},
         {{.gpu_name = "NVIDIA H200", .on_host = true}, NULL, NULL},
-        {{.wanted = "h200", .nics = {1, 1}, .on_host = true}, "name: 'h200'", "describes GPUs"},
+        {{.wanted = "h200", .nics = "1x1G", .on_host = true}, "name: 'h200'", "describes GPUs"},
     };
     struct cc_layout layout;
     cc_layout_init(&layout, 4);

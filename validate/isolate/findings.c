@@ -78,7 +78,7 @@ static void tell_of_gaps(const struct cc_diagnosis *d, struct cc_strings *doubts
                   " looked slow, but were neither confirmed nor cleared. Isolate again while "
                   "nothing else uses the network.");
     for (int node = 0; d->site.topology.count && node < d->site.nodes; node++)
-        if (!d->site.above[node].count && cc_host_of(d, node))
+        if (!d->site.above[node].count && d->site.layout->hosts[node])
             cc_ranks_add(&nodes, node);
     tell_of_nodes(d, notes, "The topology does not list", &nodes, ".");
 }

@@ -66,7 +66,7 @@ static void add_host(const struct cc_diagnosis *d, int node, struct cc_verdict *
     const struct cc_ranks *ranks = &host->slow.ranks;
     struct cc_text text = {0};
     if (host->is_slow_as_a_whole) {
-        cc_text_add(&text, "%s is slow.", cc_host_of(d, node));
+        cc_text_add(&text, "%s is slow.", cc_node_name(d->summary, node));
         add_alone(&text, d, ranks->items[0]);
     } else {
         cc_phrase_ranks(&text, d->summary, ranks);

@@ -45,8 +45,8 @@ static void add_switch(const struct cc_diagnosis *d, const struct cc_switch_blam
     cc_phrase_nodes(&text, d->summary, &d->site.below[blame->switches.items[0]]);
     cc_text_add(&text, ") are slow");
     add_rails(&text, d, &rails);
-    cc_text_add(&text, ".\nThe slowest, from %s to %s, has ", cc_host_of(d, worst->from),
-                cc_host_of(d, worst->to));
+    cc_text_add(&text, ".\nThe slowest, from %s to %s, has ", cc_node_name(d->summary, worst->from),
+                cc_node_name(d->summary, worst->to));
     cc_phrase_shortfall(&text, worst->worst);
     for (int i = 1; i < CC_MIN(blame->switches.count, MOST_SWITCHES_NAMED); i++) {
         cc_text_add(&text, "%s", i == 1 ? ".\nThe same paths also share " : ", ");
@@ -86,8 +86,9 @@ static void add_route(const struct cc_diagnosis *d, const struct cc_route *route
         struct cc_ranks rails = {0};
         cc_ranks_add_all(&rails, &route->slow_rails);
         cc_ranks_add_all(&rails, back ? &back->slow_rails : &route->slow_rails);
-        cc_text_add(&text, "%s %s %s is slow%s", cc_host_of(d, route->from), back ? "and" : "to",
-                    cc_host_of(d, route->to), back ? " both ways" : "");
+        cc_text_add(&text, "%s %s %s is slow%s", cc_node_name(d->summary, route->from),
+                    back ? "and" : "to", cc_node_name(d->summary, route->to),
+                    back ? " both ways" : "");
         add_rails(&text, d, &rails);
         cc_ranks_clear(&rails);
     }

@@ -7,11 +7,6 @@
 
 enum { MOST_HEALTH_LINES = 12 };
 
-const char *cc_host_of(const struct cc_diagnosis *diagnosis, int node)
-{
-    return diagnosis->site.layout->hosts[node];
-}
-
 void cc_phrase_switch(struct cc_text *text, const struct cc_diagnosis *diagnosis, int index)
 {
     const struct cc_switch *named = &diagnosis->site.topology.switches[index];

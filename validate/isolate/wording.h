@@ -15,7 +15,6 @@ void cc_find_slow_paths(const struct cc_diagnosis *diagnosis, struct cc_verdict 
 /* What is slow everywhere: a scope under its limit, or one rail on all hosts. */
 void cc_find_slow_fabric(const struct cc_diagnosis *diagnosis, struct cc_verdict *verdict);
 
-const char *cc_host_of(const struct cc_diagnosis *diagnosis, int node);
 /* Adds "switch s3" or "block b1". */
 void cc_phrase_switch(struct cc_text *text, const struct cc_diagnosis *diagnosis, int index);
 /* Adds "18.2 GB/s, where its peers reach 24 and the limit is 19.2". */
