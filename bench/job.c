@@ -195,15 +195,15 @@ enum cc_status cc_job_run(const struct cc_run_config *config, const char *proble
     struct cc_world world;
     struct cc_runner runner = {
         .world = &world, .config = config, .observer = observer, .journal = cc_journal_open()};
+    double timeout_s = problem ? TIMEOUT_WITHOUT_OPTIONS_S : config->timeout_s;
     if (runner.journal)
-        runner.watchdog = cc_watchdog_start(problem ? TIMEOUT_WITHOUT_OPTIONS_S : config->timeout_s,
-                                            runner.journal, observer);
+        runner.watchdog = cc_watchdog_start(timeout_s, runner.journal, observer);
     if (!runner.watchdog) {
         cc_say("cannot start the watchdog's threads; check ulimit -u and -n");
         return CC_STATUS_UNVERIFIED;
     }
     runner.ring = cc_journal_ring(runner.journal);
-    cc_world_start(&world);
+    cc_world_start(&world, timeout_s);
     if (!problem)
         cc_layout_split(&world.layout, &config->split);
     enum cc_status status = cc_world_any(launcher_disagrees(&world, config->dry_run))

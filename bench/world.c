@@ -85,8 +85,24 @@ static void discover_layout(struct cc_world *world)
     free(seating);
 }
 
-void cc_world_start(struct cc_world *world)
+/* When a peer dies, Open MPI 5 aborts the whole job whatever the error handler, before the report
+ * is written. The delay also holds up a rank that crashes, which must be dead before the timeout.
+ */
+static void delay_aborts(double timeout_s)
 {
+#if defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION >= 5
+    enum { LONGEST_DELAY_S = 10 };
+    char *seconds = cc_format("%d", (int)CC_MIN(timeout_s / 2 + 1, LONGEST_DELAY_S));
+    setenv("OMPI_MCA_opal_abort_delay", seconds, false);
+    free(seconds);
+#else
+    (void)timeout_s;
+#endif
+}
+
+void cc_world_start(struct cc_world *world, double timeout_s)
+{
+    delay_aborts(timeout_s);
     /* Open MPI's TCP transport dies silently of the first when a peer is gone; the second would
      * turn a file size limit into a lost report. */
     signal(SIGPIPE, SIG_IGN);

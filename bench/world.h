@@ -16,7 +16,7 @@ struct cc_world {
     struct cc_layout layout;
 };
 
-void cc_world_start(struct cc_world *world);
+void cc_world_start(struct cc_world *world, double timeout_s);
 /* The layout stays, for the caller to clear. */
 void cc_world_stop(void);
 

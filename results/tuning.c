@@ -32,6 +32,7 @@ static bool is_setting(const char *name)
                                          NULL};
     /* Addresses, job keys and per-process numbers; env_list repeats other variables' values. */
     static const char *const plumbing[] = {"OMPI_MCA_orte_",
+                                           "OMPI_MCA_opal_abort_delay",
                                            "OMPI_MCA_ess",
                                            "OMPI_MCA_pmix",
                                            "OMPI_MCA_plm",

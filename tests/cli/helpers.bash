@@ -15,7 +15,9 @@ MATRIX=(--ops all --dtypes all --redops all --placement both --groups all --size
     --iters 1 --warmup 0 --repeats 2)
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
+export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_orte_execute_quiet=1
+# The same for Open MPI 5.
+export PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
 # mpirun lingers for this long after each status but 0.
 export OMPI_MCA_odls_base_sigkill_timeout=0
 # Skips the search for network cards, which takes most of a launch.
@@ -35,7 +37,7 @@ try() {
 
 launch() {
     rm -rf out
-    try timeout -k 5 "${LIMIT:-120}" mpirun -q "$@"
+    try timeout -k 5 "${LIMIT:-120}" mpirun "$@"
 }
 
 # report JQ_CONDITION [FILE]
@@ -55,7 +57,9 @@ blames() {
 
 # refused TEXT: status 2, one line that holds the text, and no result.
 refused() {
-    [[ $status == 2 && -z $output && ${#stderr_lines[@]} == 1 && $stderr == *"$1"* && ! -e out/ranks ]]
+    local said
+    said=$(sed '/^-----/,/^-----/d' <<<"$stderr") # without the notice that Open MPI 5 always adds
+    [[ $status == 2 && -z $output && $said != *$'\n'* && $said == *"$1"* && ! -e out/ranks ]]
 }
 
 # Every op, dtype, reduction and placement was measured or has a reason, and none was wrong.

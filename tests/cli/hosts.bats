@@ -16,7 +16,7 @@ teardown() {
 
 across() {
     rm -rf out
-    SLOTS=${SLOTS:-2} try timeout -k 5 300 "$CLUSTER" mpirun -q "$@"
+    SLOTS=${SLOTS:-2} try timeout -k 5 300 "$CLUSTER" mpirun "$@"
 }
 
 siblings_are_reported() {
@@ -43,7 +43,8 @@ siblings_are_reported() {
 }
 
 @test "hosts: uneven nodes, placed round-robin, each get their own sizes" {
-    SLOTS=3 across --host node0:3,node1:2,node2:1 --map-by node -n 6 "${HOST_RUN[@]}" --ops all --groups all --root 2 --sizes 32,40,100 "${BRIEF[@]}"
+    printf 'node%s\n' 0 1 2 0 1 0 >places
+    SLOTS=3 across --hostfile places --map-by seq -n 6 "${HOST_RUN[@]}" --ops all --groups all --root 2 --sizes 32,40,100 "${BRIEF[@]}"
     [[ $status == 0 ]]
     report '[.cases[] | select(.op == "all_gather" and .group == "node" and .status == "pass") | [.group_ranks, .bytes]] ==
         [["1,4", 32], ["0,3,5", 96], ["1,4", 96]]'
@@ -79,7 +80,7 @@ siblings_are_reported() {
 @test "hosts: a host that is cut off is named, that of rank 0 too" {
     command -v nft >/dev/null || skip "needs nftables"
     for victim in 0 2; do
-        SLOTS=1 start_job "$CLUSTER" mpirun -q "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}"
+        SLOTS=1 start_job "$CLUSTER" mpirun "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}"
         "$CLUSTER" cut "node$victim"
         within 30 test -e out/report.json
         within 30 ranks_are_gone
@@ -91,9 +92,17 @@ siblings_are_reported() {
     done
 }
 
+@test "hosts: a killed rank is named, though its peers' connections break" {
+    SLOTS=1 start_job "$CLUSTER" mpirun "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}"
+    kill -KILL "$(cat pid2)"
+    finish_job
+    within 10 ranks_are_gone
+    lost_exactly 2
+}
+
 @test "hosts: a network cut in halves blames nobody" {
     command -v nft >/dev/null || skip "needs nftables"
-    start_job "$CLUSTER" mpirun -q --host node0:2,node1:2 "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}" --timeout 2
+    start_job "$CLUSTER" mpirun --host node0:2,node1:2 "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}" --timeout 2
     "$CLUSTER" cut node1
     within 30 ranks_are_gone
     "$CLUSTER" heal node1

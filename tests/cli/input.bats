@@ -150,7 +150,7 @@ CASES
         mkdir -p small
         # shellcheck disable=SC2016
         try unshare -m bash -c 'mount -t tmpfs -o "size=$1" none small
-            timeout -k 5 60 mpirun -q -n 2 "${@:2}"; status=$?; cp -r small/out "copy$1"; exit $status' - "$size" \
+            timeout -k 5 60 mpirun -n 2 "${@:2}"; status=$?; cp -r small/out "copy$1"; exit $status' - "$size" \
             "${HOST_RUN[@]}" --out small/out --sizes 1K --format json "${BRIEF[@]}"
         [[ $status == 5 && -z $(find "copy$size" -name '*.part') ]]
         printed '.verdict == "not_verified" and (.cases | length) == 6 and (.findings[0].message | test("No space left"))'

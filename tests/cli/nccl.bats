@@ -149,7 +149,7 @@ sound() {
     mkdir -p home/lib
     cp "$BUILD/tests/bin/libnccl.so.2" home/lib/
     for setting in "NCCL_HOME=$PWD/home" "LD_LIBRARY_PATH=$PWD/home/lib"; do
-        launch -n 2 -x NCCL_HOME= -x "$setting" "${DOUBLE_RUN[0]}" run --out out --ops barrier
+        NCCL_HOME="" launch -n 2 -x "$setting" "${DOUBLE_RUN[0]}" run --out out --ops barrier
         report ".environment.nccl_library == \"$(pwd -P)/home/lib/libnccl.so.2\""
     done
 }

@@ -62,7 +62,7 @@ near() {
 
 @test "perf: each program has nccl-tests' columns, and the table fits its op" {
     while read -r name op expected; do
-        perf mpirun -q -n 3 "$PERF/${name}_perf" --minbytes 8 -e1000 -i 992 -n 2 -r 2 -d half -o max
+        perf mpirun -n 3 "$PERF/${name}_perf" --minbytes 8 -e1000 -i 992 -n 2 -r 2 -d half -o max
         [[ $status == 0 && $(rows | awk '{ printf "%s ", $1 } END { print $2, $3, $4, $5, $9, $13 }') == "$expected" ]]
         grep -v Collective log >unnamed
         try "$COLLCHECK" report unnamed --op "$op"
@@ -81,7 +81,7 @@ near() {
 
 @test "perf: NCCL_TESTS_SPLIT, cycles, every root, and a result directory on request" {
     touch a.json
-    perf NCCL_TESTS_SPLIT='MOD 2' COLLCHECK_OUT=out mpirun -q -n 4 "$PERF/gather_perf" -b 1K -e 1K \
+    perf NCCL_TESTS_SPLIT='MOD 2' COLLCHECK_OUT=out mpirun -n 4 "$PERF/gather_perf" -b 1K -e 1K \
         -r all -N 2 -n 2 -m 2 -z 1 -a 3 -c 2 -J a.json
     [[ $status == 0 && ! -s a.json && $(rows | awk '{ printf "%s:%s ", $2, $5 }') == "128:0 128:1 128:0 128:1 " ]]
     report '[.config.devices[].group] == [0, 1, 0, 1]' a.json.0
@@ -118,7 +118,7 @@ near() {
 }
 
 @test "perf: under a launcher, -g prints the equivalent launch" {
-    perf mpirun -q -n 2 "$PERF/reduce_perf" -b 8 -g4 --nthreads 1 --iters=3
+    perf mpirun -n 2 "$PERF/reduce_perf" -b 8 -g4 --nthreads 1 --iters=3
     [[ $status == 6 && $(grep -c "mpirun -n 8 $PERF/reduce_perf -b 8 --iters=3 -g 1\$" log) == 1 ]]
     perf SLURM_STEP_NUM_TASKS=2 "$PERF/reduce_perf" --ngpus 8
     [[ $status == 6 && $(<log) == *"srun --mpi=pmix -n 16 $PERF/reduce_perf -g 1" ]]

@@ -93,7 +93,7 @@ make_sysfs() {
     sed '/^limits:/,$d' "$SITE" >model.yaml
     echo "limits: {model_share: 50%}" >>model.yaml
     # shellcheck disable=SC2016
-    try timeout -k 5 100 "$CLUSTER" mpirun -q -x DOUBLE_GPU_NAME="NVIDIA H100 80GB HBM3" sh -c \
+    try timeout -k 5 100 "$CLUSTER" mpirun -x DOUBLE_GPU_NAME="NVIDIA H100 80GB HBM3" sh -c \
         '[ "$(hostname)" != node2 ] || export NCCL_IB_DISABLE=1; COLLCHECK_SYSFS=$(hostname) exec "$@"' - \
         "${DOUBLE_RUN[@]}" --suite model.yaml
     [[ $status == 5 ]]

@@ -4,7 +4,7 @@
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
 start_long_run() {
-    start_job mpirun -q -n 4 "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}" "$@"
+    start_job mpirun -n 4 "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}" "$@"
 }
 
 @test "a stopped rank is named, rank 0 included, and no process is left" {
@@ -170,7 +170,7 @@ start_long_run() {
         blames "$kind" "$culprits" "$expected"
         report '.findings[0] | .phase == "measuring" and .op == "all_reduce" and .bytes == 1024'
     done
-    start_job mpirun -q -n 4 "${WITH_PID[@]}" "${DOUBLE_RUN[@]}" "${LONG[@]}"
+    start_job mpirun -n 4 "${WITH_PID[@]}" "${DOUBLE_RUN[@]}" "${LONG[@]}"
     kill -KILL "$(cat pid0)"
     finish_job
     lost_exactly 0
