@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "common/units.h"
 #include "validate/disagreement.h"
+#include "validate/gpu_kinds.h"
 #include "validate/hang.h"
 #include "validate/hardware.h"
 #include "validate/isolate/findings.h"
@@ -210,6 +211,7 @@ void cc_judge(struct cc_summary *summary, struct cc_verdict *verdict)
     cc_judge_hardware(&criteria, summary, verdict);
     list_unverified(summary, verdict);
     cc_judge_limits(&criteria, summary, verdict);
+    cc_judge_gpu_kinds(&criteria, summary, verdict);
     add_notes(summary, verdict);
     cc_judge_tuning(summary, verdict);
     cc_verdict_append(verdict, &summary->comparison);

@@ -27,7 +27,8 @@ struct scene {
     struct fault faults[2];
     void (*alter)(struct cc_rank_result *);
     const char *hardware[MOST_NODES]; /* "name=value;name=value" */
-    struct cc_run_info run;           /* what it is judged by, and how it ran */
+    const char *gpus[MOST_NODES];
+    struct cc_run_info run; /* what it is judged by, and how it ran */
     const char *nics;
 
     const char *verdict;  /* its name, then each finding's kind and culprits */
@@ -99,6 +100,7 @@ static void add_rank(const struct scene *scene, int rank, int nodes, struct cc_s
                              "{dim: 0, bandwidth: 50GB/s, latency: 20us}, "
                              "{dim: 1, bandwidth: 400GB/s, latency: 10us}]}",
                              nodes);
+    result.rank.gpu_name = cc_strdup(scene->gpus[rank / 2 % MOST_NODES]);
     add_cases(&result);
     add_hardware(scene->hardware[rank / 2 % MOST_NODES], &result.sections[CC_HARDWARE]);
     if (scene->alter)
@@ -233,6 +235,25 @@ TEST(limits_blame_only_a_node_that_is_clearly_and_repeatedly_behind)
          {.alter = keep_one_case_of_each_node, .faults = {{0.5, 0, CC_NODE, 2, 0}}, .verdict = "fail slow_node[2-3]"},
          {.on_host = true, .limits = "{model_share: 80%}", .faults = {{0.6, 0, CC_NODE, 2, 0}}, .verdict = "fail below_limit[]"},
          {.on_host = true, .limits = "{model_share: 80%}", .faults = {{0.4, 0, CC_NODE, 2, 0}}, .verdict = "fail slow_node[2-3]"});
+}
+
+#define H100 "NVIDIA H100 80GB HBM3"
+#define A100 "NVIDIA A100-SXM4-80GB"
+
+TEST(limits_neither_blame_nor_pass_another_kind_of_gpu)
+{
+    PLAY({.gpus = {H100, A100, H100}, .faults = {{0.6, 0, CC_NODE, 2, 0}}, .verdict = "fail below_limit[]",
+          .says = {"A100-SXM4-80GB on ranks 2-3 (host1)", "are not blamed"}},
+         {.gpus = {H100, A100, A100}, .faults = {{0.6, 0, CC_NODE, 6, 0}}, .verdict = "fail below_limit[]"},
+         {.nodes = 2, .gpus = {A100, H100}, .faults = {{0.6, 0, CC_NODE, 1, 0}}, .verdict = "fail below_limit[]"},
+         {.gpus = {A100, H100, H100}, .verdict = "not_verified", .says = {"a job of its own"}},
+         {.gpus = {H100, A100, "NVIDIA L4"}, .verdict = "not_verified", .says = {"various on ranks 2-5"}},
+         {.nodes = 4, .gpus = {H100, A100, H100, H100}, .faults = {{0.6, 0, CC_NODE, 6, 0}},
+          .verdict = "fail slow_node[4-5]"},
+         {.gpus = {H100, H100, H100}, .faults = {{0.6, 0, CC_NODE, 2, 0}}, .verdict = "fail slow_node[2-3]",
+          .says_not = "kind"},
+         {.gpus = {A100, "NVIDIA A100-SXM4-40GB", A100}, .verdict = "pass"},
+         {.gpus = {H100, A100, H100}, .limits = "{min_busbw: 0.001}", .verdict = "pass"});
 }
 
 TEST(limits_hold_for_the_worst_repeat_and_the_spread)
@@ -402,6 +423,7 @@ TEST(limits_come_with_a_check_of_nccls_transport)
 
 UNIT_GROUP(RUN(limits_tell_a_node_from_a_dip_from_a_fabric),
            RUN(limits_blame_only_a_node_that_is_clearly_and_repeatedly_behind),
+           RUN(limits_neither_blame_nor_pass_another_kind_of_gpu),
            RUN(limits_hold_for_the_worst_repeat_and_the_spread),
            RUN(limits_can_be_overridden_and_doubted),
            RUN(limits_pass_nothing_that_was_not_measured),
