@@ -18,13 +18,13 @@ static const struct cc_name purposes[CC_PURPOSE_COUNT] = {
     [CC_RETEST] = {"retest", NULL},
     [CC_CONTROL] = {"control", NULL},
 };
-const struct cc_names cc_purpose_names = CC_NAMES("a purpose", purposes);
+static const struct cc_names purpose_names = CC_NAMES("a purpose", purposes);
 
 #define ROW struct cc_trial
 static const struct cc_column trial_columns[] = {
     CC_COLUMN("round", round, NULL),
     CC_NAME_COLUMN("scope", scope, cc_scope_names),
-    CC_NAME_COLUMN("purpose", purpose, cc_purpose_names),
+    CC_NAME_COLUMN("purpose", purpose, purpose_names),
     CC_COLUMN("from", from, NULL),
     CC_COLUMN("to", to, NULL),
     CC_COLUMN("bytes", bytes, "B"),

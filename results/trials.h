@@ -23,7 +23,6 @@ enum cc_purpose {
     CC_CONTROL, /* a path known to be good, which shows whether a round of retests was disturbed */
     CC_PURPOSE_COUNT
 };
-extern const struct cc_names cc_purpose_names;
 
 /* Holds no pointers, so that it can be sent as it is. */
 struct cc_trial {

@@ -12,11 +12,6 @@ void cc_tell_ranks(struct cc_text *text, const struct cc_inquiry *inquiry,
     cc_phrase_ranks(text, &inquiry->roster, ranks);
 }
 
-void cc_tell_rank(struct cc_text *text, const struct cc_inquiry *inquiry, int rank)
-{
-    cc_phrase_rank(text, &inquiry->roster, rank);
-}
-
 void cc_tell_call(struct cc_text *text, const struct cc_inquiry *inquiry,
                   const struct cc_joint_call *call)
 {

@@ -27,7 +27,6 @@ void cc_inquiry_blame_state(struct cc_inquiry *inquiry, const struct cc_joint_ca
 
 void cc_tell_ranks(struct cc_text *text, const struct cc_inquiry *inquiry,
                    const struct cc_ranks *ranks);
-void cc_tell_rank(struct cc_text *text, const struct cc_inquiry *inquiry, int rank);
 /* "all_reduce #412 (256 x float16) in group 3 (TENSOR_PARALLEL)". */
 void cc_tell_call(struct cc_text *text, const struct cc_inquiry *inquiry,
                   const struct cc_joint_call *call);

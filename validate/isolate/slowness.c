@@ -115,7 +115,7 @@ int cc_side_retests_left(const struct cc_slowness *slowness, int scope,
     return CC_MAX(left, LEAST_PARTNERS - side->retested_partners);
 }
 
-int cc_path_retests_left(const struct cc_slowness *slowness, const struct cc_path *path)
+static int path_retests_left(const struct cc_slowness *slowness, const struct cc_path *path)
 {
     return CC_MAX(least_retests(slowness, path) - path->retests,
                   slowness->tries_needed[path->scope] - path->tries);
@@ -197,7 +197,7 @@ static enum cc_path_state state_of(const struct cc_slowness *slowness, const str
         return CC_PATH_OF_SUSPECT;
     if (!lags && !misses)
         return CC_PATH_FINE;
-    if ((lags || !path->peers_prove_limit) && cc_path_retests_left(slowness, path) > 0)
+    if ((lags || !path->peers_prove_limit) && path_retests_left(slowness, path) > 0)
         return CC_PATH_OPEN;
     return lags ? CC_PATH_SLOW : CC_PATH_UNDER_LIMIT;
 }

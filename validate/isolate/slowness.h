@@ -39,6 +39,5 @@ const struct cc_ranks *cc_partners_for(const struct cc_slowness *slowness, int s
 /* How many more slow results would confirm it. */
 int cc_side_retests_left(const struct cc_slowness *slowness, int scope,
                          const struct cc_path_side *side);
-int cc_path_retests_left(const struct cc_slowness *slowness, const struct cc_path *path);
 
 #endif
