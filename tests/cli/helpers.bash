@@ -92,13 +92,25 @@ within() {
     return 1
 }
 
+# crashed_in_mpi_init LOG: succeeds once in a test. Under Slurm's PMIx, Open MPI 4.1 now and then lets
+# a rank out of MPI_Init early, and its first message makes a peer that is still there call address 0.
+crashed_in_mpi_init() {
+    [[ ! -e crashed-once ]] && grep -q 'Failing at address: (nil)' "$1" && ! grep -q '^back end' "$1" &&
+        touch crashed-once
+}
+
+has_started_or_ended() {
+    [[ -e out/ranks/rank-00003.h5 || $(ps -o stat= -p "$job") != [^Z]* ]]
+}
+
 # start_job LAUNCHER...: returns once the last of four ranks is measuring, with the launcher in $job.
 start_job() {
     rm -rf out pid?
     # Without --foreground, timeout passes a signal on twice, and mpirun then quits without its ranks.
     OMPI_MCA_odls_base_sigkill_timeout=1 timeout --foreground -k 5 100 "$@" >job.log 2>&1 3>&- &
     job=$!
-    within 60 test -e out/ranks/rank-00003.h5
+    within 60 has_started_or_ended
+    [[ -e out/ranks/rank-00003.h5 ]] || { tail -n 12 job.log && crashed_in_mpi_init job.log && start_job "$@"; }
 }
 
 finish_job() {

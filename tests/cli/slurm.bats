@@ -29,6 +29,7 @@ submit() {
     results=collcheck-$job_id
     within 200 job_has_ended # sbatch --wait looks ever more rarely
     tail -n 15 "slurm-$job_id.out"
+    if crashed_in_mpi_init "slurm-$job_id.out"; then submit "$@"; fi
 }
 
 @test "slurm: the shipped scripts pass the status on, from srun and from mpirun" {
