@@ -18,16 +18,29 @@ void cc_scoreboard_open(struct cc_scoreboard *board, struct cc_runner *runner)
     runner->observer->started(runner->observer->context, &runner->result.run);
 }
 
-static void judge_and_show(const struct cc_scoreboard *board, struct cc_case *total)
+/* So that a job that cannot pass need not use up its allocation to say so. */
+static void warn_early(struct cc_scoreboard *board, const struct cc_case *judged)
+{
+    if (board->has_warned)
+        return;
+    const char *why =
+        cc_why_speed_is_unjudged(&board->criteria, &board->runner->result.run, judged);
+    board->has_warned = why != NULL;
+    if (why)
+        cc_say("this run cannot pass, since its speed cannot be judged: %s", why);
+}
+
+static void judge_and_show(struct cc_scoreboard *board, struct cc_case *total)
 {
     struct cc_runner *runner = board->runner;
     cc_case_finish(total);
     cc_judge_case(&board->criteria, total);
     runner->calls_for_isolation |= cc_case_calls_for_isolation(&board->criteria, total);
     runner->observer->case_finished(runner->observer->context, total, &runner->world->layout);
+    warn_early(board, total);
 }
 
-void cc_scoreboard_show(const struct cc_scoreboard *board, const struct cc_measurement *measurement)
+void cc_scoreboard_show(struct cc_scoreboard *board, const struct cc_measurement *measurement)
 {
     const struct cc_world *world = board->runner->world;
     const struct cc_series *repeats = &measurement->repeats_us;

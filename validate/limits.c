@@ -23,6 +23,18 @@ void cc_judge_case_limit(const struct cc_criteria *criteria, struct cc_case *jud
         judged->status = CC_CASE_NOT_VERIFIED;
 }
 
+const char *cc_why_speed_is_unjudged(const struct cc_criteria *criteria,
+                                     const struct cc_run_info *run, const struct cc_case *judged)
+{
+    if (judged->status != CC_CASE_NOT_VERIFIED || !cc_criteria_cover(criteria, judged))
+        return NULL;
+    if (run->backend_fell_back)
+        return "no GPU was found (to accept the host network, give --backend mpi)";
+    if (!criteria->times_count)
+        return run->shared_gpu ? "ranks share a GPU" : "this is the test double";
+    return cc_limit_for(criteria, &judged->id).why_none;
+}
+
 bool cc_case_calls_for_isolation(const struct cc_criteria *criteria, const struct cc_case *judged)
 {
     return criteria->has_suite && judged->status == CC_CASE_FAIL;

@@ -22,7 +22,7 @@ judge() {
 
 @test "suites: a site's suite sets the matrix, and a saved run is judged as it was" {
     launch -n 2 "${HOST_RUN[@]}" --suite "$SITE"
-    [[ $status == 0 ]]
+    [[ $status == 0 && $stderr != *"cannot pass"* ]]
     report '[.cases[] | [.op, .bytes, .limit_gbps]] == [["all_reduce", 1024, 1e-6], ["all_reduce", 65536, 2e-6],
         ["sendrecv", 1024, 1e-6], ["sendrecv", 65536, 1e-6]] and all(.cases[]; .limit_source | test("line"))'
     run -0 "$COLLCHECK" report out --format json
@@ -44,6 +44,7 @@ judge() {
         # shellcheck disable=SC2086
         launch -n "$ranks" "$COLLCHECK" run --out out --suite "$SITE" $options
         [[ $status == 5 && $output == *"$reason"* ]]
+        [[ $options != *measured* && $options != *auto* || $(grep -c "this run cannot pass" <<<"$stderr") == 1 ]]
         report '.verdict == "not_verified" and .findings == [] and (.cases | length > 0)'
     done
 }
