@@ -1,7 +1,6 @@
 #include "bench/job.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "bench/agree.h"
 #include "bench/collect.h"
@@ -219,6 +218,6 @@ enum cc_status cc_job_run(const struct cc_run_config *config, const char *proble
     cc_layout_clear(&world.layout);
     /* After an error the GPU may still be busy, and CUDA's exit handlers would wait for it. */
     if (failed)
-        _exit((int)status);
+        cc_abandon_job((int)status);
     return status;
 }

@@ -1,12 +1,17 @@
 #include "bench/launcher.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/files.h"
 #include "common/memory.h"
 #include "common/units.h"
+
+#define ABORT_WAIT_S 0.5
 
 static bool read_number(const char *variable, int *value)
 {
@@ -79,4 +84,18 @@ bool cc_stdout_reaches_terminal(void)
             return cc_starts_with(theirs, "/dev/pts/") || cc_starts_with(theirs, "/dev/tty");
     }
     return false;
+}
+
+/* After a bare _exit, MPICH's launcher kills the other ranks and returns that signal's number. An
+ * abort on its PMI socket keeps the status; MPI_Abort is not for a second thread, and may block. */
+void cc_abandon_job(int status)
+{
+    int fd;
+    if (getenv("HYDI_CONTROL_FD") && read_number("PMI_FD", &fd)) {
+        char command[40];
+        int length = snprintf(command, sizeof command, "cmd=abort exitcode=%d\n", status);
+        if (send(fd, command, (size_t)length, MSG_NOSIGNAL | MSG_DONTWAIT) == length)
+            cc_sleep(ABORT_WAIT_S);
+    }
+    _exit(status);
 }

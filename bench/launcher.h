@@ -1,4 +1,4 @@
-/* What mpirun or srun tells a process through its environment, before MPI is started. */
+/* Dealings with mpirun or srun that do not go through MPI. */
 #ifndef CC_BENCH_LAUNCHER_H
 #define CC_BENCH_LAUNCHER_H
 
@@ -20,5 +20,8 @@ void cc_yield_if_oversubscribed(void);
 /* Whether standard output ends on a terminal. Open MPI gives every rank a pseudo-terminal, also
  * when mpirun's own output goes to a file. */
 bool cc_stdout_reaches_terminal(void);
+
+/* Ends the process from any thread, without exit handlers. The launcher may then end the job. */
+__attribute__((noreturn)) void cc_abandon_job(int status);
 
 #endif

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "bench/launcher.h"
 #include "bench/watch/pulse.h"
 #include "bench/watch/vigil.h"
 #include "common/clock.h"
@@ -84,7 +85,7 @@ __attribute__((noreturn)) static void end(struct cc_watchdog *watchdog, int stat
     /* The first rank to exit gets the others killed, so they get a moment to finish too. */
     cc_sleep(SECOND_THOUGHTS_S);
     wake_stopped_neighbours(watchdog);
-    _exit(status);
+    cc_abandon_job(status);
 }
 
 static void listen_for_end(struct cc_watchdog *watchdog, double wait_s)

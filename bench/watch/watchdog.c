@@ -91,13 +91,13 @@ static void watch_start_up(const struct cc_watchdog *watchdog)
 {
     double limit_s = START_UP_TIMEOUTS * watchdog->timeout_s;
     if (watchdog->signal)
-        _exit(CC_STATUS_UNVERIFIED);
+        cc_abandon_job(CC_STATUS_UNVERIFIED);
     if (cc_seconds_since(watchdog->progress_ns) <= limit_s)
         return;
     cc_say("task %d: the job did not start within %g s (%d times --timeout).\n"
            "A task did not launch, MPI cannot reach it, or the output directory hangs.",
            cc_launch_detect().rank, limit_s, START_UP_TIMEOUTS);
-    _exit(CC_STATUS_HANG);
+    cc_abandon_job(CC_STATUS_HANG);
 }
 
 /* The report is written, so a hang can only spoil the status. */
@@ -105,12 +105,12 @@ static void watch_teardown(const struct cc_watchdog *watchdog)
 {
     int status = watchdog->status;
     if (watchdog->signal || watchdog->end_status != CC_NONE)
-        _exit(status);
+        cc_abandon_job(status);
     if (cc_seconds_since(watchdog->progress_ns) <= watchdog->timeout_s)
         return;
     cc_say("task %d: MPI did not shut down within --timeout %g s", cc_launch_detect().rank,
            watchdog->timeout_s);
-    _exit(status == CC_STATUS_WRONG ? status : CC_STATUS_HANG);
+    cc_abandon_job(status == CC_STATUS_WRONG ? status : CC_STATUS_HANG);
 }
 
 static void judge_moment(struct cc_watchdog *watchdog)
