@@ -4,7 +4,7 @@
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
 faulty() {
-    launch -n "$1" -x "$FAULTY" -x "FAULT=$2" ${3:+-x "FAULT_RANK=$3"} "${HOST_RUN[@]}" "${BRIEF[@]}" "${@:4}"
+    launch -n "$1" env "$FAULTY" "FAULT=$2" ${3:+"FAULT_RANK=$3"} "${HOST_RUN[@]}" "${BRIEF[@]}" "${@:4}"
 }
 
 @test "the wrapper alone changes nothing" {
@@ -51,7 +51,7 @@ faulty() {
 }
 
 @test "a collective that works only during the warm-up is caught" {
-    launch -n 3 -x "$FAULTY" -x FAULT=idle -x FAULT_AFTER=5 "${HOST_RUN[@]}" --ops all_reduce --sizes 1K --warmup 5 --repeats 1
+    launch -n 3 env "$FAULTY" FAULT=idle FAULT_AFTER=5 "${HOST_RUN[@]}" --ops all_reduce --sizes 1K --warmup 5 --repeats 1
     blames wrong_data '[]'
 }
 
@@ -63,7 +63,7 @@ faulty() {
 
 @test "--check every catches a fault in any single call" {
     for call in 1 2 3 4 5 6; do
-        launch -n 3 -x "$FAULTY" -x FAULT=flip -x FAULT_RANK=2 -x "FAULT_CALL=$call" "${HOST_RUN[@]}" \
+        launch -n 3 env "$FAULTY" FAULT=flip FAULT_RANK=2 "FAULT_CALL=$call" "${HOST_RUN[@]}" \
             --ops all_reduce --sizes 64 --check every "${BRIEF[@]}"
         blames wrong_data '[2]'
         report ".cases[0] | .wrong == 1 and .first_wrong.round == $call - 1"
@@ -71,13 +71,13 @@ faulty() {
 }
 
 @test "an error from MPI ends the run with status 5" {
-    launch -n 3 -x "$FAULTY" -x FAULT=error -x FAULT_RANK=1 "${HOST_RUN[@]}" --ops sendrecv,all_reduce --sizes 64 --iters 1 --warmup 0
+    launch -n 3 env "$FAULTY" FAULT=error FAULT_RANK=1 "${HOST_RUN[@]}" --ops sendrecv,all_reduce --sizes 64 --iters 1 --warmup 0
     [[ $status == 5 && $output == *"rank 1 "*"all_reduce failed in MPI"* ]]
     report '.culprits == [] and [.cases[].op] == ["sendrecv"]'
 }
 
 @test "Open MPI's saturating 8-bit sum is caught where it exists, and blames nobody" {
-    launch --mca op ^avx -n 3 "${HOST_RUN[@]}" --dtypes int8,uint8 "${BRIEF[@]}"
+    OMPI_MCA_op=^avx launch -n 3 "${HOST_RUN[@]}" --dtypes int8,uint8 "${BRIEF[@]}"
     [[ $status == 0 ]]
     mpirun --version | grep -q ' 4\.1\.[0-4]$' && grep -qw avx2 /proc/cpuinfo || skip "this MPI or CPU lacks the bug"
     launch -n 3 "${HOST_RUN[@]}" --dtypes int8,uint8 "${BRIEF[@]}"

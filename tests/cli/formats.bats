@@ -13,7 +13,7 @@ setup_file() {
     local renamed=()
     unshare -u true 2>/dev/null &&
         renamed=(unshare -u bash -c 'printf %s "$0" >/proc/sys/kernel/hostname; exec "$@"' "$HOSTILE")
-    timeout -k 5 120 mpirun -n 3 -x "NCCL_NOTE=$HOSTILE" "${renamed[@]}" "${HOST_RUN[@]}" "${SMALL[@]}" \
+    timeout -k 5 120 mpirun -n 3 env "NCCL_NOTE=$HOSTILE" "${renamed[@]}" "${HOST_RUN[@]}" "${SMALL[@]}" \
         --groups world,node --inject corrupt:1 >run.log 2>&1 || [[ $? == 3 ]]
     timeout -k 5 120 mpirun -n 4 "${renamed[@]}" "$COLLCHECK" isolate --backend mpi --isolate-size 64K \
         --inject corrupt:1 --out isolated >isolate.log 2>&1 || [[ $? == 3 ]]

@@ -21,7 +21,7 @@ export PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe PRTE_MCA_hwloc_d
 # mpirun lingers for this long after each status but 0.
 export OMPI_MCA_odls_base_sigkill_timeout=0
 # Skips the search for network cards, which takes most of a launch.
-export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader UCX_TLS=self,sm
 
 stderr="" stderr_lines=() # bats sets them in each `try`
 
@@ -72,6 +72,15 @@ matrix_is_right() {
         report '.cases | length == (unique_by([.op, .dtype, .redop, .group, .group_index, .in_place, .bytes]) | length)'
 }
 
+is_open_mpi() {
+    [[ $(mpirun --version 2>&1) != HYDRA* ]]
+}
+
+# MPICH's launcher kills the survivors of a death before they can report.
+need_survivors() {
+    is_open_mpi || skip "needs a launcher that lets ranks outlive a death"
+}
+
 need_double() {
     [[ -x ${DOUBLE_RUN[0]} ]] || skip "built without CUDA"
 }
@@ -79,7 +88,7 @@ need_double() {
 # A long run, and a prefix that makes each rank leave its process id in pidRANK.
 LONG=(--ops "all_gather,all_reduce" --sizes "1K,64K" --duration 60 --timeout 5 --quiet)
 # shellcheck disable=SC2016
-WITH_PID=(bash -c 'echo $$ >"pid${OMPI_COMM_WORLD_RANK:-$SLURM_PROCID}"; exec "$@"' -)
+WITH_PID=(bash -c 'echo $$ >"pid${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_PROCID}}"; exec "$@"' -)
 
 # within SECONDS COMMAND...: polls until the command succeeds.
 within() {

@@ -27,7 +27,7 @@ siblings_are_reported() {
 }
 
 @test "hosts: the whole matrix is right on the host back end" {
-    across --mca op ^avx "${HOST_RUN[@]}" "${MATRIX[@]}" --sizes 1000 --repeats 1
+    OMPI_MCA_op=^avx across "${HOST_RUN[@]}" "${MATRIX[@]}" --sizes 1000 --repeats 1
     [[ $status == 0 ]]
     matrix_is_right
     siblings_are_reported
@@ -43,6 +43,7 @@ siblings_are_reported() {
 }
 
 @test "hosts: uneven nodes, placed round-robin, each get their own sizes" {
+    is_open_mpi || skip "MPICH takes a host that is named twice for two"
     printf 'node%s\n' 0 1 2 0 1 0 >places
     SLOTS=3 across --hostfile places --map-by seq -n 6 "${HOST_RUN[@]}" --ops all --groups all --root 2 --sizes 32,40,100 "${BRIEF[@]}"
     [[ $status == 0 ]]
@@ -57,7 +58,7 @@ siblings_are_reported() {
 }
 
 @test "hosts: one slow group shows beside its siblings" {
-    across -x "$FAULTY" -x FAULT=slow -x FAULT_RANK=5 "${HOST_RUN[@]}" --ops all_reduce --groups node --sizes 8 --iters 5 --repeats 5
+    across env "$FAULTY" FAULT=slow FAULT_RANK=5 "${HOST_RUN[@]}" --ops all_reduce --groups node --sizes 8 --iters 5 --repeats 5
     report '.cases | max_by(.time_us) | .group_host == "node2" and .time_us >= 20000'
 }
 
@@ -93,6 +94,7 @@ siblings_are_reported() {
 }
 
 @test "hosts: a killed rank is named, though its peers' connections break" {
+    need_survivors
     SLOTS=1 start_job "$CLUSTER" mpirun "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}"
     kill -KILL "$(cat pid2)"
     finish_job
@@ -102,7 +104,7 @@ siblings_are_reported() {
 
 @test "hosts: a network cut in halves blames nobody" {
     command -v nft >/dev/null || skip "needs nftables"
-    start_job "$CLUSTER" mpirun --host node0:2,node1:2 "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}" --timeout 2
+    SLOTS=2 start_job "$CLUSTER" mpirun -n 4 "${WITH_PID[@]}" "${HOST_RUN[@]}" "${LONG[@]}" --timeout 2
     "$CLUSTER" cut node1
     within 30 ranks_are_gone
     "$CLUSTER" heal node1
@@ -112,6 +114,7 @@ siblings_are_reported() {
 }
 
 @test "hosts: behind a firewall the watchdog warns, and a hang still ends with every file saved" {
+    is_open_mpi || skip "sets the ports of Open MPI"
     command -v nft >/dev/null || skip "needs nftables"
     for host in node{0..3}; do
         "$CLUSTER" exec "$host" nft 'table inet wall { chain rx { type filter hook input priority 0;

@@ -163,12 +163,12 @@ CASES
         try timeout -k 5 60 env "$variable=4" "${HOST_RUN[@]}"
         [[ $status == 5 && $stderr == *"announces 4 tasks ($variable), but MPI sees 1"* && ! -e out ]]
     done
-    launch -n 2 -x SLURM_STEP_NUM_TASKS=4 -x SLURM_NTASKS=64 "${HOST_RUN[@]}" --ops barrier
+    launch -n 2 env SLURM_STEP_NUM_TASKS=4 SLURM_NTASKS=64 "${HOST_RUN[@]}" --ops barrier
     [[ $status == 0 ]]
 }
 
 @test "--backend nccl without a GPU is status 5, never a fallback" {
-    launch -n 2 -x CUDA_VISIBLE_DEVICES= "$COLLCHECK" run --backend nccl --out out
+    launch -n 2 env CUDA_VISIBLE_DEVICES= "$COLLCHECK" run --backend nccl --out out
     blames environment '[]' 5
     [[ $output == *"no usable GPU"* ]]
 }

@@ -5,7 +5,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 ISOLATE=("$COLLCHECK" isolate --backend mpi --out out --isolate-size 64K)
 ON_DOUBLE=("${DOUBLE_RUN[0]}" isolate "${DOUBLE_RUN[@]:2}" --isolate-size 64K)
-SENDS=(-x "$FAULTY" -x FAULT_SENDS=1)
+SENDS=(env "$FAULTY" FAULT_SENDS=1)
 
 @test "isolate: a sound host passes, says what was not judged, and is read back alike" {
     launch -n 4 "${ISOLATE[@]}"
@@ -27,13 +27,13 @@ SENDS=(-x "$FAULTY" -x FAULT_SENDS=1)
 }
 
 @test "isolate: a rank that sends wrong data is told from those that see it" {
-    launch -n 4 "${SENDS[@]}" -x FAULT=taint -x FAULT_RANK=1 "${ISOLATE[@]}"
+    launch -n 4 "${SENDS[@]}" FAULT=taint FAULT_RANK=1 "${ISOLATE[@]}"
     blames wrong_data '[1]'
     report '.findings[0].witnesses == [0, 2, 3]'
 }
 
 @test "isolate: a hang names the pair, and blames neither" {
-    launch -n 4 "${SENDS[@]}" -x FAULT=stall -x FAULT_RANK=1 -x FAULT_TO=3 "${ISOLATE[@]}" --timeout 2
+    launch -n 4 "${SENDS[@]}" FAULT=stall FAULT_RANK=1 FAULT_TO=3 "${ISOLATE[@]}" --timeout 2
     blames stalled '[]' 4
     report '.findings[0] | .phase == "isolating" and (.message | test("^rank 1 .* sent to rank 3 "))'
 }
@@ -47,8 +47,8 @@ SENDS=(-x "$FAULTY" -x FAULT_SENDS=1)
     echo 7 >"$port/counters/link_downed"
     echo 4 >sys/class/infiniband/mlx5_0/device/current_link_width
     echo 16 >sys/class/infiniband/mlx5_0/device/max_link_width
-    mock=(-x "LD_LIBRARY_PATH=$BUILD/tests/bin" -x "COLLCHECK_SYSFS=$PWD/sys")
-    launch -n 3 "${mock[@]}" -x MOCK_NVML=sick "${ON_DOUBLE[@]}" --inject corrupt:1
+    mock=(env "LD_LIBRARY_PATH=$BUILD/tests/bin" "COLLCHECK_SYSFS=$PWD/sys")
+    launch -n 3 "${mock[@]}" MOCK_NVML=sick "${ON_DOUBLE[@]}" --inject corrupt:1
     report '.culprits == [1]'
     for fact in "GPU 1 is throttled by heat" "2 uncorrected, 70 corrected" "GPU 1 has PCIe x8 of x16" \
         "16 of 18 NVLinks up" "mlx5_0:1 is not active" "mlx5_0:1 has PCIe x4 of x16" "link failures: 7"; do
@@ -58,19 +58,19 @@ SENDS=(-x "$FAULTY" -x FAULT_SENDS=1)
 
     launch -n 3 "${mock[@]}" "${ON_DOUBLE[@]}" --inject corrupt:1
     [[ $output == *"NVML shows nothing amiss with GPU 1"* ]]
-    launch -n 3 "${mock[@]}" -x MOCK_NVML=lost "${ON_DOUBLE[@]}" --inject corrupt:1
+    launch -n 3 "${mock[@]}" MOCK_NVML=lost "${ON_DOUBLE[@]}" --inject corrupt:1
     [[ $output == *"NVML cannot reach GPU 1: GPU is lost"* ]]
 
     gpu=sys/bus/pci/devices/$(jq -r '.environment.ranks[1].gpu_bus_id | ascii_downcase' out/report.json)
     mkdir -p "$gpu"
     echo 1 >"$gpu/current_link_width"
     echo 16 >"$gpu/max_link_width"
-    launch -n 3 "${mock[@]}" -x MOCK_NVML=absent "${ON_DOUBLE[@]}" --inject corrupt:1
+    launch -n 3 "${mock[@]}" MOCK_NVML=absent "${ON_DOUBLE[@]}" --inject corrupt:1
     [[ $output == *"GPU 1 has PCIe x1 of x16"* && $output != *NVML* ]]
 }
 
 @test "isolate: wrong data under a suite goes on to isolation, which names the sender" {
-    faulty=("${SENDS[@]}" -x FAULT=taint -x FAULT_RANK=2)
+    faulty=("${SENDS[@]}" FAULT=taint FAULT_RANK=2)
     launch -n 4 "${faulty[@]}" "${HOST_RUN[@]}" --ops all_reduce --dtypes int32 --sizes 1K "${BRIEF[@]}"
     report '.isolation == null and .culprits == [] and (.findings[0].message | test("collcheck isolate"))'
     launch -n 4 "${faulty[@]}" "${HOST_RUN[@]}" --suite smoke --ops all_reduce --dtypes int32 --sizes 1K --isolate-size 64K

@@ -41,7 +41,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 }
 
 @test "another MPI version is a finding" {
-    launch -n 3 -x "$FAULTY" -x FAULT=version -x FAULT_RANK=1 "${HOST_RUN[@]}"
+    launch -n 3 env "$FAULTY" FAULT=version FAULT_RANK=1 "${HOST_RUN[@]}"
     blames config '[1]'
     [[ $output == *"has MPI version Other MPI 9.9"* ]]
 }

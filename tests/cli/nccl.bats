@@ -40,11 +40,11 @@ sound() {
 }
 
 @test "nccl: 2.18 works without the newer functions, and fp8 is skipped with the reason" {
-    launch -n 3 -x DOUBLE_NCCL_VERSION=21801 "${DOUBLE_RUN[@]}" --ops all --dtypes int32,e4m3 --placement both --root 1 --sizes 1K "${BRIEF[@]}"
+    launch -n 3 env DOUBLE_NCCL_VERSION=21801 "${DOUBLE_RUN[@]}" --ops all --dtypes int32,e4m3 --placement both --root 1 --sizes 1K "${BRIEF[@]}"
     sound
     report 'all(.cases[] | select(.dtype == "float8_e4m3"); .reason == "fp8 needs NCCL 2.24 or later")'
     report '[.cases[] | select(.dtype == "int32" and .status == "skipped") | .op] == ["all_to_all", "all_to_all_v", "sendrecv"]'
-    launch -n 2 -x DOUBLE_NCCL_VERSION=21701 "${DOUBLE_RUN[@]}"
+    launch -n 2 env DOUBLE_NCCL_VERSION=21701 "${DOUBLE_RUN[@]}"
     blames environment '[]' 5
     [[ $output == *"is NCCL 2.17.1, and collcheck needs 2.18"* ]]
 }
@@ -55,7 +55,7 @@ sound() {
 }
 
 @test "nccl: fp8 moves on older GPUs need 2.28, and an fp8 average needs two ranks" {
-    launch -n 2 -x DOUBLE_COMPUTE=8 -x DOUBLE_NCCL_VERSION=22707 "${DOUBLE_RUN[@]}" --ops all_gather,broadcast,gather,all_to_all \
+    launch -n 2 env DOUBLE_COMPUTE=8 DOUBLE_NCCL_VERSION=22707 "${DOUBLE_RUN[@]}" --ops all_gather,broadcast,gather,all_to_all \
         --dtypes e4m3 --sizes 1K "${BRIEF[@]}"
     report '[.cases[].status] == ["skipped", "skipped", "pass", "pass"] and .findings == []'
     launch -n 1 "${DOUBLE_RUN[@]}" --ops all_reduce --dtypes e4m3 --redops sum,avg --sizes 1K "${BRIEF[@]}"
@@ -63,23 +63,23 @@ sound() {
 }
 
 @test "nccl: calls that are still in progress are polled" {
-    launch -n 3 -x DOUBLE_IN_PROGRESS=1 -x NCCL_COMM_BLOCKING=0 "${DOUBLE_RUN[@]}" --ops all --groups all --sizes 1K "${BRIEF[@]}"
+    launch -n 3 env DOUBLE_IN_PROGRESS=1 NCCL_COMM_BLOCKING=0 "${DOUBLE_RUN[@]}" --ops all --groups all --sizes 1K "${BRIEF[@]}"
     sound
     report '.notes | any(test("NCCL_COMM_BLOCKING=0 was overridden"))'
 }
 
 @test "nccl: each task may see only its own GPU" {
     # shellcheck disable=SC2016
-    launch -n 3 bash -c 'CUDA_VISIBLE_DEVICES=$OMPI_COMM_WORLD_RANK exec "$@"' - "${DOUBLE_RUN[@]}" --sizes 1K "${BRIEF[@]}"
+    launch -n 3 bash -c 'CUDA_VISIBLE_DEVICES=${OMPI_COMM_WORLD_RANK:-$PMI_RANK} exec "$@"' - "${DOUBLE_RUN[@]}" --sizes 1K "${BRIEF[@]}"
     sound
     report '.environment.ranks | map(.gpu) == [0, 0, 0] and (map(.gpu_uuid) | unique | length) == 3'
 }
 
 @test "nccl: two ranks on one GPU are explained, unless --share-gpu asks for it" {
-    launch -n 3 -x DOUBLE_GPUS=2 "${DOUBLE_RUN[@]}" --sizes 1K
+    launch -n 3 env DOUBLE_GPUS=2 "${DOUBLE_RUN[@]}" --sizes 1K
     blames environment '[]' 5
     [[ $output == *"ranks 0,2 "*"2 ranks have the same GPU, GPU-d0d0d0d0-d0d0-d0d0-d0d0-d0d0d0d0d000"*"--share-gpu"* ]]
-    launch -n 3 -x DOUBLE_GPUS=2 "${DOUBLE_RUN[@]}" --sizes 1K --share-gpu "${BRIEF[@]}"
+    launch -n 3 env DOUBLE_GPUS=2 "${DOUBLE_RUN[@]}" --sizes 1K --share-gpu "${BRIEF[@]}"
     sound
     report '.notes | any(test("times mean nothing"))'
 }
@@ -87,19 +87,19 @@ sound() {
 @test "nccl: auto names a rank without a GPU, and falls back only if none has one" {
     launch -n 3 "$ON_RANK" 2 DOUBLE_GPUS=0 "${DOUBLE_RUN[@]}"
     blames environment '[2]' 5
-    launch -n 2 -x DOUBLE_GPUS=0 "${DOUBLE_RUN[@]}" --sizes 1K "${BRIEF[@]}"
+    launch -n 2 env DOUBLE_GPUS=0 "${DOUBLE_RUN[@]}" --sizes 1K "${BRIEF[@]}"
     [[ $status == 0 ]]
     report '.backend == "mpi" and .environment.test_double == false'
-    launch -n 2 -x DOUBLE_GPUS=0 "${DOUBLE_RUN[@]}" --backend nccl
+    launch -n 2 env DOUBLE_GPUS=0 "${DOUBLE_RUN[@]}" --backend nccl
     blames environment '[]' 5
 }
 
 @test "nccl: auto never takes GPUs that CUDA cannot start for no GPUs" {
-    launch -n 2 -x DOUBLE_START_ERROR=802 "${DOUBLE_RUN[@]}" --sizes 1K "${BRIEF[@]}"
+    launch -n 2 env DOUBLE_START_ERROR=802 "${DOUBLE_RUN[@]}" --sizes 1K "${BRIEF[@]}"
     blames environment '[]' 5
     [[ $output == *"counting GPUs failed in CUDA"*"nvidia-fabricmanager"* ]]
     # A libcuda that is too old may also lie on a host without GPUs.
-    launch -n 2 -x DOUBLE_START_ERROR=35 "${DOUBLE_RUN[@]}" --sizes 1K "${BRIEF[@]}"
+    launch -n 2 env DOUBLE_START_ERROR=35 "${DOUBLE_RUN[@]}" --sizes 1K "${BRIEF[@]}"
     if [[ -e /dev/nvidiactl ]]; then blames environment '[]' 5; else report '.backend == "mpi"'; fi
 }
 
@@ -114,10 +114,10 @@ sound() {
 }
 
 @test "nccl: the kernels catch a flipped bit, and a reduction that does nothing" {
-    launch -n 3 -x DOUBLE_FAULT=flip -x DOUBLE_FAULT_RANK=1 "${DOUBLE_RUN[@]}" --ops all_reduce,all_gather --sizes 64K "${BRIEF[@]}"
+    launch -n 3 env DOUBLE_FAULT=flip DOUBLE_FAULT_RANK=1 "${DOUBLE_RUN[@]}" --ops all_reduce,all_gather --sizes 64K "${BRIEF[@]}"
     blames wrong_data '[1]'
     report '[.cases[] | [.wrong, .first_wrong.offset, .first_wrong.sender]] == [[2, 0, null], [2, 0, 0]]'
-    launch -n 3 -x DOUBLE_FAULT=idle "${DOUBLE_RUN[@]}" --ops all_reduce --sizes 64K "${BRIEF[@]}"
+    launch -n 3 env DOUBLE_FAULT=idle "${DOUBLE_RUN[@]}" --ops all_reduce --sizes 64K "${BRIEF[@]}"
     blames wrong_data '[]'
     report '.cases[0].wrong == 3 * 2 * 16384'
 }
@@ -138,7 +138,7 @@ sound() {
         ncclGroupStart ncclGroupEnd ncclSend ncclRecv ncclAllReduce ncclAllGather ncclReduceScatter \
         ncclBroadcast ncclReduce ncclAlltoAll ncclGather ncclScatter; do
         echo "$function"
-        launch -n 2 -x "DOUBLE_FAULT=$function" "${DOUBLE_RUN[@]}" --ops all --groups world,node --sizes 1K \
+        launch -n 2 env "DOUBLE_FAULT=$function" "${DOUBLE_RUN[@]}" --ops all --groups world,node --sizes 1K \
             --iters 1 --repeats 1 --warmup 257
         [[ $status == 5 ]]
         report '.findings[0] | .kind == "environment" and (.message | test("failed in (CUDA|NCCL)|is not NCCL"))'
@@ -149,7 +149,7 @@ sound() {
     mkdir -p home/lib
     cp "$BUILD/tests/bin/libnccl.so.2" home/lib/
     for setting in "NCCL_HOME=$PWD/home" "LD_LIBRARY_PATH=$PWD/home/lib"; do
-        NCCL_HOME="" launch -n 2 -x "$setting" "${DOUBLE_RUN[0]}" run --out out --ops barrier
+        NCCL_HOME="" launch -n 2 env "$setting" "${DOUBLE_RUN[0]}" run --out out --ops barrier
         report ".environment.nccl_library == \"$(pwd -P)/home/lib/libnccl.so.2\""
     done
 }
@@ -160,7 +160,7 @@ sound() {
     mkdir -p "$wheel"
     cp "$BUILD/tests/bin/libnccl.so.2" "$wheel"
     # shellcheck disable=SC2016
-    launch -n 2 -x NCCL_HOME= -x "VIRTUAL_ENV=$PWD/venv" unshare -m sh -c 'mount --bind /dev/null /etc/ld.so.cache; exec "$@"' - \
+    launch -n 2 env NCCL_HOME= "VIRTUAL_ENV=$PWD/venv" unshare -m sh -c 'mount --bind /dev/null /etc/ld.so.cache; exec "$@"' - \
         "${DOUBLE_RUN[0]}" run --out out --ops barrier
     report '.environment.nccl_library | test("/venv/|^/usr/lib")'
 }

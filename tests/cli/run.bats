@@ -4,7 +4,7 @@
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "with no options, the six main ops run and pass in a new directory" {
-    launch -n 4 -x CUDA_VISIBLE_DEVICES= "$COLLCHECK" run
+    launch -n 4 env CUDA_VISIBLE_DEVICES= "$COLLCHECK" run
     [[ $status == 0 && ${lines[-2]} == PASS* && $output != *$'\e'* ]]
     [[ $stderr == *"results are in $(hostname):$PWD/collcheck-20"* ]]
     mv collcheck-20* out
@@ -19,7 +19,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     # On one host the other groups add no calls of a new shape, so the dearest launch goes without.
     for row in "2 --groups all" "3 --groups all" "8 --groups world --sizes 1000"; do
         read -ra words <<<"$row"
-        LIMIT=400 launch --mca op ^avx -n "${words[0]}" "${HOST_RUN[@]}" "${MATRIX[@]}" "${words[@]:1}"
+        LIMIT=400 OMPI_MCA_op=^avx launch -n "${words[0]}" "${HOST_RUN[@]}" "${MATRIX[@]}" "${words[@]:1}"
         [[ $status == 0 ]]
         matrix_is_right
     done
@@ -37,14 +37,14 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 }
 
 @test "the time is the slowest rank's, and the mean is kept too" {
-    launch -n 3 -x "$FAULTY" -x FAULT=slow -x FAULT_RANK=2 "${HOST_RUN[@]}" --ops broadcast --sizes 8 "${BRIEF[@]}"
+    launch -n 3 env "$FAULTY" FAULT=slow FAULT_RANK=2 "${HOST_RUN[@]}" --ops broadcast --sizes 8 "${BRIEF[@]}"
     report '.cases[0] | .time_us >= 20000 and .mean_us < .time_us and .slowest_rank == 2 and .p50_us >= 20000'
     [[ $status == 0 ]]
 }
 
 @test "a size beyond 2 GiB, with more elements than an int holds" {
     (($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) > 15000000)) || skip "needs 15 GB of memory"
-    LIMIT=400 launch --mca op ^avx -n 2 "${HOST_RUN[@]}" --ops all_reduce,all_gather,reduce_scatter \
+    LIMIT=400 OMPI_MCA_op=^avx launch -n 2 "${HOST_RUN[@]}" --ops all_reduce,all_gather,reduce_scatter \
         --dtypes uint8 --sizes 2100M --placement in --iters 1 --warmup 0 --repeats 1 --check every
     [[ $status == 0 ]]
     report '[.cases[] | select(.bytes == 2202009600 and .wrong == 0)] | length == 3'
@@ -52,7 +52,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "a size that one rank has no room for is dropped by all" {
     # shellcheck disable=SC2016
-    launch -n 3 bash -c '((OMPI_COMM_WORLD_RANK != 1)) || ulimit -v 2000000; exec "$@"' - \
+    launch -n 3 bash -c '((${OMPI_COMM_WORLD_RANK:-$PMI_RANK} != 1)) || ulimit -v 2000000; exec "$@"' - \
         "${HOST_RUN[@]}" --ops all_reduce --sizes 1K,1G,4T "${BRIEF[@]}"
     [[ $status == 5 ]]
     report '.verdict == "not_verified" and .findings == [] and [.cases[].status] == ["pass", "dropped", "dropped"]'
@@ -111,6 +111,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 }
 
 @test "colour appears on a terminal, unless NO_COLOR is set" {
+    is_open_mpi || skip "MPICH gives its ranks no terminal"
     command -v script >/dev/null || skip "needs script"
     command="timeout -k 5 60 mpirun -n 2 $COLLCHECK run --backend mpi --ops barrier"
     TERM=xterm script -qec "$command" shown </dev/null
@@ -127,6 +128,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 }
 
 @test "the examples in hostfiles/ work as they are" {
+    is_open_mpi || skip "the hostfiles are Open MPI's"
     launch -n 2 --hostfile "$ROOT/hostfiles/localhost.txt" "${HOST_RUN[@]}" --config "$ROOT/hostfiles/matrix.yaml" \
         --profile "$ROOT/hostfiles/profile.yaml" --sizes 1K "${BRIEF[@]}"
     [[ $status == 0 ]]

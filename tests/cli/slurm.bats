@@ -7,6 +7,7 @@ SLURM=$ROOT/tests/tools/local-slurm
 export NETNS_CLUSTER=collcheck_slurm_$PPID
 
 setup() {
+    is_open_mpi || skip "the local Slurm is set up for Open MPI"
     "$SLURM" up 4 2>/dev/null 3>&- || skip "needs root, Slurm and munge"
     cd "$BATS_TEST_TMPDIR" || return
 }

@@ -64,11 +64,11 @@ judge() {
     printed '.verdict == "not_verified" and .findings == [] and all(.cases[]; .status == "not_verified")'
     [[ $output == *'"P2P"'* && $output$stderr != *"NCCL INFO"* && $output != *NCCL_DEBUG* ]]
 
-    launch -n 2 -x NCCL_DEBUG=info -x NCCL_DEBUG_FILE=nccl.%p.log "${small[@]}"
+    launch -n 2 env NCCL_DEBUG=info NCCL_DEBUG_FILE=nccl.%p.log "${small[@]}"
     [[ $(grep -l "Using network" nccl.[0-9]*.log | wc -l) == 2 && $output != *"NCCL INFO"* ]]
     grep -q '"P2P"' out/report.json
 
-    launch -n 2 -x NCCL_DEBUG=WARN -x DOUBLE_FAULT=ncclAllReduce "${small[@]}"
+    launch -n 2 env NCCL_DEBUG=WARN DOUBLE_FAULT=ncclAllReduce "${small[@]}"
     [[ $output == *"NCCL WARN"* && $(grep -c "^NCCL version 2" <<<"$output") == 1 && $output != *"NCCL INFO"* ]]
 }
 
@@ -94,7 +94,7 @@ make_sysfs() {
     sed '/^limits:/,$d' "$SITE" >model.yaml
     echo "limits: {model_share: 50%}" >>model.yaml
     # shellcheck disable=SC2016
-    try timeout -k 5 100 "$CLUSTER" mpirun -x DOUBLE_GPU_NAME="NVIDIA H100 80GB HBM3" sh -c \
+    try timeout -k 5 100 "$CLUSTER" mpirun env DOUBLE_GPU_NAME="NVIDIA H100 80GB HBM3" sh -c \
         '[ "$(hostname)" != node2 ] || export NCCL_IB_DISABLE=1; COLLCHECK_SYSFS=$(hostname) exec "$@"' - \
         "${DOUBLE_RUN[@]}" --suite model.yaml
     [[ $status == 5 ]]

@@ -35,6 +35,7 @@ start_long_run() {
 }
 
 @test "a killed rank is named before the launcher ends the others" {
+    need_survivors
     for victim in 0 1 2 3; do
         start_long_run
         kill -KILL "$(cat "pid$victim")"
@@ -51,27 +52,28 @@ start_long_run() {
         blames missing "[$victim]" 4
         report '(.findings[0] | .op == "all_reduce" and .waiting == 3) and (.notes | any(test("hang fault was injected")))'
     done
+    need_survivors
     OMPI_MCA_odls_base_sigkill_timeout=1 launch -n 2 "${HOST_RUN[@]}" --sizes 1K --inject crash:1
     report '.culprits == [1] and .findings[0].kind == "lost" and (.notes | any(test("crash fault was injected")))'
 }
 
 @test "a call that all made and none finished blames nobody" {
-    launch -n 4 -x "$FAULTY" -x FAULT=stall -x FAULT_RANK=1 -x FAULT_CALL=9 "${HOST_RUN[@]}" --ops all_reduce --sizes 1K \
+    launch -n 4 env "$FAULTY" FAULT=stall FAULT_RANK=1 FAULT_CALL=9 "${HOST_RUN[@]}" --ops all_reduce --sizes 1K \
         --profile "$DATA/model/mesh.yaml" --timeout 2
     blames stalled '[]' 4
     report '.findings[0] | .seq == 9 and .waiting == 0 and (.message | test("isolate"))'
 }
 
 @test "a rank that never comes back from a call that the others finished is missing" {
-    launch -n 4 -x "$FAULTY" -x FAULT=linger -x FAULT_RANK=1 -x FAULT_CALL=9 "${HOST_RUN[@]}" --ops all_reduce --sizes 1K --timeout 2
+    launch -n 4 env "$FAULTY" FAULT=linger FAULT_RANK=1 FAULT_CALL=9 "${HOST_RUN[@]}" --ops all_reduce --sizes 1K --timeout 2
     blames missing '[1]' 4
 }
 
 @test "a slow but moving run is left alone" {
-    launch -n 3 -x "$FAULTY" -x FAULT=slow "${HOST_RUN[@]}" --ops all_reduce --sizes 1K --timeout 2 --iters 150 --repeats 1 --warmup 0 --check off
+    launch -n 3 env "$FAULTY" FAULT=slow "${HOST_RUN[@]}" --ops all_reduce --sizes 1K --timeout 2 --iters 150 --repeats 1 --warmup 0 --check off
     [[ $status == 0 ]]
     need_double
-    launch -n 2 -x DOUBLE_FAULT=slow "${DOUBLE_RUN[@]}" --ops barrier --timeout 3 --iters 2000 --repeats 1 --warmup 0
+    launch -n 2 env DOUBLE_FAULT=slow "${DOUBLE_RUN[@]}" --ops barrier --timeout 3 --iters 2000 --repeats 1 --warmup 0
     report '.findings == [] and .cases[0].status == "pass"'
 }
 
@@ -132,7 +134,8 @@ start_long_run() {
 @test "on one host the watchdog listens on loopback only, and garbage sent there changes nothing" {
     start_long_run --duration 3
     for file in pid?; do
-        listeners=$(ss -ltnpH | grep "pid=$(cat "$file")," | awk '{ print $4 }')
+        # MPICH's launcher leaks its own socket to the ranks.
+        listeners=$(ss -ltnpH | grep "pid=$(cat "$file")," | awk '!/"mpirun"/ { print $4 }')
         [[ $listeners =~ ^127\.0\.0\.1:[0-9]+$ ]]
         for ((i = 0; i < 30; i++)); do
             exec {idle}<>"/dev/tcp/127.0.0.1/${listeners#*:}"
@@ -165,11 +168,12 @@ start_long_run() {
     blames missing '[2]' 4
     for row in "hang stalled [] 4" "block missing [1] 4" "async environment [1] 5" "gpu environment [1] 5"; do
         read -r fault kind culprits expected <<<"$row"
-        launch -n 4 -x "DOUBLE_FAULT=$fault" -x DOUBLE_FAULT_RANK=1 -x DOUBLE_FAULT_AFTER=10 "${DOUBLE_RUN[@]}" --sizes 1K \
+        launch -n 4 env "DOUBLE_FAULT=$fault" DOUBLE_FAULT_RANK=1 DOUBLE_FAULT_AFTER=10 "${DOUBLE_RUN[@]}" --sizes 1K \
             --profile "$DATA/model/mesh.yaml" --timeout 2
         blames "$kind" "$culprits" "$expected"
         report '.findings[0] | .phase == "measuring" and .op == "all_reduce" and .bytes == 1024'
     done
+    need_survivors
     start_job mpirun -n 4 "${WITH_PID[@]}" "${DOUBLE_RUN[@]}" "${LONG[@]}"
     kill -KILL "$(cat pid0)"
     finish_job
@@ -178,7 +182,7 @@ start_long_run() {
 
 @test "nccl: a rank that fails to connect does not leave the others waiting" {
     need_double
-    launch -n 3 -x DOUBLE_FAULT=ncclCommInitRankConfig -x DOUBLE_FAULT_RANK=2 "${DOUBLE_RUN[@]}" --timeout 600
+    launch -n 3 env DOUBLE_FAULT=ncclCommInitRankConfig DOUBLE_FAULT_RANK=2 "${DOUBLE_RUN[@]}" --timeout 600
     blames environment '[]' 5
     report '.findings[0] | .phase == "connecting" and .waiting == 2 and (.message | test("^rank 2 "))'
 }
