@@ -47,6 +47,13 @@ struct cc_finding *cc_verdict_add(struct cc_verdict *verdict, int kind,
     return finding;
 }
 
+void cc_finding_add_line(struct cc_finding *finding, const char *line)
+{
+    char *message = cc_format("%s\n%s", finding->message, line);
+    free(finding->message);
+    finding->message = message;
+}
+
 void cc_verdict_append(struct cc_verdict *verdict, const struct cc_verdict *more)
 {
     for (int i = 0; i < more->finding_count; i++) {

@@ -58,6 +58,7 @@ struct cc_verdict {
 struct cc_finding *cc_verdict_add(struct cc_verdict *verdict, int kind,
                                   const struct cc_ranks *culprits, const char *format, ...)
     CC_PRINTF(4, 5);
+void cc_finding_add_line(struct cc_finding *finding, const char *line);
 
 /* Copies the kinds, culprits and messages of the findings, the notes and the reasons. */
 void cc_verdict_append(struct cc_verdict *verdict, const struct cc_verdict *more);

@@ -58,10 +58,7 @@ static bool acquit(struct cc_finding *finding, const struct kinds *kinds)
         return false;
     culprits->count = kept;
     finding->kind = kept ? finding->kind : CC_KIND_BELOW_LIMIT;
-    char *message = cc_format("%s\nGPUs that were compared with another kind are not blamed.",
-                              finding->message);
-    free(finding->message);
-    finding->message = message;
+    cc_finding_add_line(finding, "GPUs that were compared with another kind are not blamed.");
     return true;
 }
 

@@ -74,7 +74,7 @@ void cc_locate_finding(const struct cc_summary *summary, int rank, int involved,
     finding->waiting = summary->run.ranks - involved;
 
     struct cc_text text = {0};
-    cc_text_add(&text, "%s\nPhase: %s", finding->message, cc_name_of(&cc_phase_names, at->phase));
+    cc_text_add(&text, "Phase: %s", cc_name_of(&cc_phase_names, at->phase));
     if (at->op != CC_NONE)
         cc_text_add(&text, ", at %s #%" PRId64, cc_name_of(&cc_op_names, at->op), finding->seq);
     if (at->bytes)
@@ -87,8 +87,8 @@ void cc_locate_finding(const struct cc_summary *summary, int rank, int involved,
         cc_text_add(&text, "; %d other rank%s waiting", finding->waiting,
                     finding->waiting == 1 ? " was" : "s were");
     cc_text_add(&text, ".");
-    free(finding->message);
-    finding->message = cc_text_take(&text);
+    cc_finding_add_line(finding, text.data);
+    cc_text_clear(&text);
 }
 
 /* A finding that reads "RANKS WHAT", then where it happened, then the advice. */
@@ -116,9 +116,7 @@ static void state(const struct cc_summary *summary, struct cc_verdict *verdict,
         verdict, statement.kind, statement.blames ? statement.about : NULL, "%s", text.data);
     cc_text_clear(&text);
     cc_locate_finding(summary, statement.located_at, statement.involved, finding);
-    char *message = cc_format("%s\n%s", finding->message, statement.advice);
-    free(finding->message);
-    finding->message = message;
+    cc_finding_add_line(finding, statement.advice);
 }
 
 bool cc_judge_losses(const struct cc_summary *summary, struct cc_verdict *verdict)
